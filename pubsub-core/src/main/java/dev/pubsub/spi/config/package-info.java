@@ -1,0 +1,5 @@
+/** Parsing and checking of the settings that adapters have in common. */
+@NullMarked
+package dev.pubsub.spi.config;
+
+import org.jspecify.annotations.NullMarked;
