@@ -3,20 +3,19 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.pubsub</groupId>
+  <parent>
+    <groupId>dev.pubsub</groupId>
+    <artifactId>pubsub-bom</artifactId>
+    <version>0.1.0</version>
+    <relativePath>pubsub-bom</relativePath>
+  </parent>
+
   <artifactId>pubsub-parent</artifactId>
-  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Topic pub/sub for Java: in process, over Redis or over MongoDB</description>
 
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
-    </license>
-  </licenses>
-
   <modules>
+    <module>pubsub-bom</module>
     <module>pubsub-core</module>
     <module>pubsub-testkit</module>
     <module>pubsub-local</module>
@@ -24,10 +23,12 @@
     <module>pubsub-mongo-tailable</module>
     <module>pubsub-json</module>
     <module>pubsub-live</module>
+    <module>pubsub-micrometer</module>
     <module>pubsub-spring-boot-starter</module>
     <module>pubsub-cli</module>
     <module>pubsub-examples</module>
     <module>pubsub-bench</module>
+    <module>pubsub-checks</module>
   </modules>
 
   <properties>
@@ -45,51 +46,6 @@
 
   <dependencyManagement>
     <dependencies>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-testkit</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-local</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-redis</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-mongo-tailable</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-json</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-live</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-spring-boot-starter</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.pubsub</groupId>
-        <artifactId>pubsub-cli</artifactId>
-        <version>${project.version}</version>
-      </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
@@ -218,9 +174,12 @@
           <version>3.6.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <palantirJavaFormat>

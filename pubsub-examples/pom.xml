@@ -12,10 +12,48 @@
   <artifactId>pubsub-examples</artifactId>
   <description>Runnable examples and the chat showcase</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-local</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-mongo-tailable</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
