@@ -29,18 +29,21 @@
     <dependency>
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-live</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
       <type>pom</type>
     </dependency>
     <dependency>
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
       <type>pom</type>
     </dependency>
     <dependency>
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-cli</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
       <type>pom</type>
     </dependency>
