@@ -17,5 +17,9 @@
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
   </dependencies>
 </project>
