@@ -17,5 +17,14 @@
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,43 @@
+package dev.pubsub.mongo;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.mongodb.MongoClientSettings;
+import com.mongodb.ReadConcern;
+import com.mongodb.ReadPreference;
+import com.mongodb.WriteConcern;
+import com.mongodb.client.MongoDatabase;
+
+/** One link's view of the database, with the settings that the delivery rules need, whatever the client's are. */
+final class Connection {
+    /**
+     * Nothing else frees a thread that reads from a silent server. It is under core's deadline, so that users see the
+     * driver's account of what went wrong.
+     */
+    private static final int TIMEOUT_SECONDS = 5;
+
+    private final MongoDatabase database;
+    private final Runnable closeClient;
+
+    Connection(MongoDatabase database, Runnable closeClient) {
+        this.database = database.withCodecRegistry(MongoClientSettings.getDefaultCodecRegistry())
+                .withReadPreference(ReadPreference.primary())
+                .withReadConcern(ReadConcern.MAJORITY)
+                .withWriteConcern(WriteConcern.MAJORITY)
+                .withTimeout(TIMEOUT_SECONDS, SECONDS);
+        this.closeClient = closeClient;
+    }
+
+    MongoDatabase database() {
+        return database;
+    }
+
+    void close() {
+        // On an interrupted thread the driver could give up before it has stopped its own threads.
+        boolean interrupted = Thread.interrupted();
+        closeClient.run();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
