@@ -1,0 +1,122 @@
+package dev.pubsub.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pubsub.PubSubException;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Parses the arguments, runs a subcommand, and turns whatever goes wrong into one line and an exit code. */
+@Command(
+        name = "pubsub",
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Sends and receives topic messages through Redis or MongoDB.%n",
+        footer = {
+            "%nTry it:",
+            "  pubsub demo                                    needs no server",
+            "  pubsub sub news --url redis://localhost        in one terminal",
+            "  pubsub pub news hello --url redis://localhost  in another",
+            "%nEach command has its own --help. Data goes to stdout and the rest to stderr.",
+            "The exit code is 0, 1 on failure, or 2 on misuse."
+        })
+final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(run(new Console(List.of(args)), args));
+    }
+
+    static int run(Console console, String... args) {
+        // The libraries' logs would bury the one line that says what went wrong.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
+        try {
+            checkDecoded(args);
+            CommandLine parser = parser(console);
+            CommandLine.ParseResult parsed = parser.parseArgs(args);
+            if (CommandLine.printHelpIfRequested(parsed)) {
+                return ExitCode.OK;
+            }
+            if (!parsed.hasSubcommand()) {
+                parser.usage(new PrintWriter(System.err, true, UTF_8));
+                return ExitCode.USAGE;
+            }
+            ((Runnable) parsed.subcommand().commandSpec().userObject()).run();
+            console.flush();
+            return ExitCode.OK;
+        } catch (Console.ReaderGone e) {
+            return ExitCode.OK;
+        } catch (ParameterException e) {
+            String command = e.getCommandLine().getCommandSpec().qualifiedName();
+            console.error(describe(e) + " (see '" + command + " --help')");
+            return ExitCode.USAGE;
+        } catch (Misuse e) {
+            console.error(String.valueOf(e.getMessage()));
+            return ExitCode.USAGE;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            console.error(e instanceof PubSubException ? String.valueOf(e.getMessage()) : e.toString());
+            return ExitCode.SOFTWARE;
+        }
+    }
+
+    private static CommandLine parser(Console console) {
+        CommandLine parser = new CommandLine(new Main())
+                .addSubcommand(new Demo(console))
+                .addSubcommand(new Pub(console))
+                .addSubcommand(new Sub(console))
+                .addSubcommand(new Who(console))
+                .addSubcommand(new Clients(console))
+                .addSubcommand(new CommandLine.HelpCommand())
+                // A message such as "@ada" is text, not a file of arguments.
+                .setExpandAtFiles(false);
+        String release = Main.class.getPackage().getImplementationVersion();
+        parser.getCommandSpec().version("pubsub " + Objects.requireNonNullElse(release, "(not packaged)"));
+        return parser;
+    }
+
+    /** The JVM has already replaced what it could not decode, and such a topic would silently be another one. */
+    private static void checkDecoded(String[] args) {
+        if (Arrays.stream(args).anyMatch(arg -> arg.indexOf('\uFFFD') >= 0)) {
+            throw new Misuse("An argument is not text in this locale: use UTF-8, as with LC_ALL=C.UTF-8");
+        }
+    }
+
+    /** Picocli would repeat every argument that it could not place, and one of those may be a password. */
+    private static String describe(ParameterException error) {
+        if (!(error instanceof UnmatchedArgumentException unmatched)
+                || unmatched.getUnmatched().isEmpty()) {
+            return String.valueOf(error.getMessage());
+        }
+        String first = unmatched.getUnmatched().get(0);
+        boolean atTop = error.getCommandLine().getParent() == null;
+        if (first.startsWith("-")) {
+            String option = first.replaceFirst("(?s)^(--[\\w-]*|-.?).*", "$1");
+            return "Unknown option '" + option + "'" + (atTop ? ": options go after the command" : "");
+        }
+        if (atTop) {
+            return "Unknown command" + (first.matches("[\\w-]+") ? " '" + first + "'" : "");
+        }
+        return "Too many arguments: quote text that has spaces or a *, and give a server with --url";
+    }
+}

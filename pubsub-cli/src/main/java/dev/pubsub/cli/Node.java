@@ -1,0 +1,125 @@
+package dev.pubsub.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.pubsub.PubSub;
+import dev.pubsub.PubSubException;
+import dev.pubsub.Stats;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/** The command's own node on the bus: connected before use, and closed on the way out, by a signal too. */
+final class Node implements AutoCloseable {
+    /** Long enough for a second attempt, and short enough that a mistyped port is reported at once. */
+    private static final Duration PATIENCE_AFTER_FAILURE = Duration.ofSeconds(1);
+
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration CLOSING_IN_AN_OUTAGE = Duration.ofSeconds(1);
+    private static final Duration LOOK_EVERY = Duration.ofMillis(2);
+
+    private final PubSub pubsub;
+    private final Outages outages;
+    private boolean closed;
+
+    private Node(PubSub pubsub, Outages outages) {
+        this.pubsub = pubsub;
+        this.outages = outages;
+    }
+
+    static Node connect(String command, BusOptions options, List<Route> routes, Console console) {
+        return connect(command, options, options.builder(routes), console);
+    }
+
+    static Node connect(String command, BusOptions options, PubSub.Builder builder, Console console) {
+        Outages outages = new Outages(console);
+        // So that nobody who reads the registry takes it for a node of their application.
+        builder.metadata(Map.of("program", "pubsub " + command)).listener(outages);
+        Node node = new Node(Misuse.ifRefused(builder::build), outages);
+        Runnable onSignal = () -> {
+            console.mute();
+            node.close();
+        };
+        Runtime.getRuntime().addShutdownHook(new Thread(onSignal, "pubsub-shutdown"));
+        node.awaitAnyServer(
+                options.timeout().orElse(DEFAULT_TIMEOUT), options.timeout().orElse(PATIENCE_AFTER_FAILURE));
+        return node;
+    }
+
+    PubSub pubsub() {
+        return pubsub;
+    }
+
+    /** From now on, each break and each return is a note. Before, a break ends in an error that says it all. */
+    void tellOfOutages() {
+        outages.told = true;
+    }
+
+    /** With a server down, the failure is already reported, and a second full timeout would only delay the exit. */
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        outages.told = false;
+        boolean connected = pubsub.stats().connected();
+        Thread closing = new Thread(pubsub::close, "pubsub-closing");
+        closing.setDaemon(true);
+        closing.start();
+        try {
+            closing.join(connected ? 0 : CLOSING_IN_AN_OUTAGE.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void awaitAnyServer(Duration timeout, Duration patience) {
+        long start = System.nanoTime();
+        long lastHope = start;
+        while (true) {
+            List<Stats.Connection> servers = pubsub.stats().connections();
+            if (servers.stream().anyMatch(Stats.Connection::connected)) {
+                return;
+            }
+            long now = System.nanoTime();
+            if (servers.stream().anyMatch(server -> server.problem().isEmpty())) {
+                lastHope = now;
+            }
+            if (now - start > timeout.toNanos() || now - lastHope > patience.toNanos()) {
+                throw new PubSubException(servers.stream()
+                        .map(server -> "Cannot connect to " + server.server() + ": "
+                                + server.problem().orElse("no answer in " + timeout.toMillis() + " ms"))
+                        .collect(joining("; ")));
+            }
+            LockSupport.parkNanos(LOOK_EVERY.toNanos());
+        }
+    }
+
+    private static final class Outages implements PubSub.Listener {
+        private final Console console;
+        private final Set<String> down = ConcurrentHashMap.newKeySet();
+        private volatile boolean told;
+
+        Outages(Console console) {
+            this.console = console;
+        }
+
+        @Override
+        public void onDisconnected(String server, PubSubException cause) {
+            if (told && down.add(server)) {
+                console.note("disconnected, retrying: " + cause.getMessage());
+            }
+        }
+
+        @Override
+        public void onConnected(String server) {
+            if (down.remove(server)) {
+                console.note("reconnected to " + server);
+            }
+        }
+    }
+}

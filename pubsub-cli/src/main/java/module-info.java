@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The pubsub command. It has no API. */
+@NullMarked
+module dev.pubsub.cli {
+    requires dev.pubsub;
+    requires dev.pubsub.live;
+    requires dev.pubsub.local;
+    requires info.picocli;
+    requires tools.jackson.core;
+
+    opens dev.pubsub.cli to
+            info.picocli;
+
+    uses dev.pubsub.spi.AdapterProvider;
+}
