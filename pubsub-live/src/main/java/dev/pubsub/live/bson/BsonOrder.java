@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
 import org.bson.BsonBinary;
+import org.bson.BsonBinarySubType;
 import org.bson.BsonDbPointer;
 import org.bson.BsonJavaScriptWithScope;
 import org.bson.BsonRegularExpression;
@@ -17,7 +18,7 @@ final class BsonOrder {
             Comparator.<Map.Entry<String, BsonValue>>comparingInt(field -> rank(field.getValue()))
                     .thenComparing(Map.Entry::getKey, BsonOrder::compareText)
                     .thenComparing(Map.Entry::getValue, BsonOrder::compare);
-    private static final Comparator<BsonBinary> BINARIES = Comparator.<BsonBinary>comparingInt(b -> b.getData().length)
+    private static final Comparator<BsonBinary> BINARIES = Comparator.comparingInt(BsonOrder::storedLength)
             .thenComparingInt(b -> Byte.toUnsignedInt(b.getType()))
             .thenComparing(BsonBinary::getData, Arrays::compareUnsigned);
     private static final Comparator<BsonRegularExpression> REGEXES = Comparator.comparing(
@@ -86,6 +87,11 @@ final class BsonOrder {
             case ARRAY -> value.asArray().stream().allMatch(BsonOrder::isSure);
             default -> true;
         };
+    }
+
+    /** The old binary subtype stores its length a second time, in front of the data. */
+    private static int storedLength(BsonBinary binary) {
+        return binary.getData().length + (binary.getType() == BsonBinarySubType.OLD_BINARY.getValue() ? 4 : 0);
     }
 
     /** The characters of a string or a symbol. */

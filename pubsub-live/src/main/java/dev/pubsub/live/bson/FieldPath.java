@@ -65,6 +65,18 @@ final class FieldPath {
         return value;
     }
 
+    /** Whether the path runs into a value that cannot hold its next name. */
+    boolean isBlocked(BsonValue root) {
+        BsonValue value = root;
+        for (String name : names) {
+            if (value != null && !value.isDocument() && !(value.isArray() && index(name) >= 0)) {
+                return true;
+            }
+            value = child(value, name);
+        }
+        return false;
+    }
+
     boolean crossesArray(BsonValue root) {
         BsonValue value = root;
         for (String name : names) {

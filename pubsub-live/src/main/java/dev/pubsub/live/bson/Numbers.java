@@ -2,6 +2,7 @@ package dev.pubsub.live.bson;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.OptionalLong;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
@@ -16,7 +17,7 @@ import org.bson.types.Decimal128;
 /** Comparison and arithmetic across BSON's four number types. */
 final class Numbers {
     /** The server keeps 15 digits of a double that meets a decimal in arithmetic. */
-    private static final MathContext DOUBLE_DIGITS = new MathContext(15, MathContext.DECIMAL128.getRoundingMode());
+    private static final MathContext DOUBLE_DIGITS = new MathContext(15, RoundingMode.HALF_EVEN);
 
     private Numbers() {}
 
@@ -126,19 +127,26 @@ final class Numbers {
         if (!a.isDecimal128() && !b.isDecimal128()) {
             return new BsonDouble(doubles.applyAsDouble(approximate(a), approximate(b)));
         }
-        if (isFinite(a) && isFinite(b)) {
-            return new BsonDecimal128(
-                    new Decimal128(decimals.apply(decimal(a), decimal(b)).round(MathContext.DECIMAL128)));
+        // BigDecimal has no NaN, infinity or negative zero. Those follow from the signs alone.
+        double special = doubles.applyAsDouble(sign(a), sign(b));
+        if (!Double.isFinite(special)) {
+            return new BsonDecimal128(Decimal128.parse(Double.toString(special)));
         }
-        return new BsonDecimal128(Decimal128.parse(Double.toString(doubles.applyAsDouble(sign(a), sign(b)))));
+        BigDecimal result = decimals.apply(decimal(a), decimal(b)).round(MathContext.DECIMAL128);
+        boolean negativeZero = result.signum() == 0 && Double.compare(special, -0.0) == 0;
+        return new BsonDecimal128(negativeZero ? Decimal128.parse("-" + result) : new Decimal128(result));
     }
 
     private static BigDecimal decimal(BsonValue number) {
-        return number.isDouble() ? exact(number).round(DOUBLE_DIGITS) : exact(number);
+        BigDecimal exact = exact(number);
+        if (!number.isDouble() || exact.signum() == 0) {
+            return exact;
+        }
+        BigDecimal rounded = exact.round(DOUBLE_DIGITS);
+        return rounded.setScale(rounded.scale() + DOUBLE_DIGITS.getPrecision() - rounded.precision(), RoundingMode.UNNECESSARY);
     }
 
-    /** Beside an infinity or NaN, only the sign of a finite number counts. */
     private static double sign(BsonValue number) {
-        return isFinite(number) ? exact(number).signum() : approximate(number);
+        return isFinite(number) ? Math.copySign((double) exact(number).signum(), approximate(number)) : approximate(number);
     }
 }

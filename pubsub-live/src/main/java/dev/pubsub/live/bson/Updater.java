@@ -124,6 +124,9 @@ public final class Updater {
                     "a field inside an array cannot be renamed");
             edit = old -> moved;
         }
+        Edits.require(
+                step.operator().equals("$unset") || !step.path().isBlocked(current),
+                "the path runs into a value that cannot hold the next field");
         return Objects.requireNonNull(rewrite(current, step.path(), 0, edit));
     }
 
@@ -148,7 +151,6 @@ public final class Updater {
             return copy;
         }
         int index = FieldPath.index(name);
-        Edits.require(value.isArray() && index >= 0, "'" + name + "' cannot be created in " + Edits.describe(value));
         BsonArray copy = new BsonArray(value.asArray().getValues());
         Edits.require(index - copy.size() <= MAX_PADDING, "the index is too far past the end of the array");
         while (copy.size() <= index) {

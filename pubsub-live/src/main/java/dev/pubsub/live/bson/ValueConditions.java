@@ -69,7 +69,6 @@ final class ValueConditions {
     static Condition in(BsonArray operands) {
         Set<ValueKey> literals = new HashSet<>();
         List<Condition> any = new ArrayList<>();
-        any.add(comparing(value -> literals.contains(ValueKey.of(value))));
         for (BsonValue operand : operands) {
             Unsure.unless(BsonOrder.isSure(operand) && !FilterCompiler.startsWithDollar(operand));
             if (operand.isRegularExpression()) {
@@ -78,6 +77,7 @@ final class ValueConditions {
                 literals.add(ValueKey.of(operand));
             }
         }
+        any.add(comparing(value -> literals.contains(ValueKey.of(value))));
         return Condition.anyOf(any);
     }
 
