@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.mongodb.CursorType;
 import com.mongodb.MongoException;
 import com.mongodb.ServerAddress;
-import com.mongodb.WriteConcern;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
@@ -15,14 +14,15 @@ import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.Sorts;
 import dev.pubsub.spi.RefusedException;
-import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonBinary;
+import org.bson.BsonBinaryReader;
+import org.bson.BsonBinaryWriter;
 import org.bson.BsonDocument;
-import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
+import org.bson.io.BasicOutputBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,6 @@ final class CappedLog {
 
     private static final int ATTEMPTS = 12;
     private static final int REPLAY_BATCH_BYTES = 512 << 10;
-    private static final BsonDocument MAJORITY = WriteConcern.MAJORITY.asDocument();
     private static final Bson HEADER = Projections.include(Fields.ID, Fields.NONCE);
 
     private final MongoDatabase database;
@@ -82,13 +81,7 @@ final class CappedLog {
                             + " bytes: enlarge it with collMod, or give every node that logSize",
                     null);
         }
-        // Without the UUID, an insert after a drop would bring the collection back uncapped.
-        BsonDocument reply = database.runCommand(
-                new BsonDocument("insert", new BsonString(name))
-                        .append("collectionUUID", uuid)
-                        .append("writeConcern", MAJORITY)
-                        .append("documents", new BsonArray(List.of(entry))),
-                BsonDocument.class);
+        BsonDocument reply = database.runCommand(insertCommand(entry, size), BsonDocument.class);
         for (BsonValue error : reply.getArray("writeErrors", new BsonArray())) {
             MongoException failure = failure(error);
             if (failure.getCode() != Errors.DUPLICATE_KEY) {
@@ -99,6 +92,25 @@ final class CappedLog {
         if (reply.containsKey("writeConcernError")) {
             throw failure(reply.getDocument("writeConcernError"));
         }
+    }
+
+    /** Raw as a whole, because the driver would decode a raw document that it finds inside another. */
+    private RawBsonDocument insertCommand(RawBsonDocument entry, int size) {
+        BasicOutputBuffer buffer = new BasicOutputBuffer(size + 512);
+        try (BsonBinaryWriter writer = new BsonBinaryWriter(buffer)) {
+            writer.writeStartDocument();
+            writer.writeString("insert", name);
+            // Without the UUID, an insert after a drop would bring the collection back uncapped.
+            writer.writeBinaryData("collectionUUID", uuid);
+            writer.writeStartDocument("writeConcern");
+            writer.writeString("w", "majority");
+            writer.writeEndDocument();
+            writer.writeStartArray("documents");
+            writer.pipe(new BsonBinaryReader(entry.getByteBuffer().asNIO()));
+            writer.writeEndArray();
+            writer.writeEndDocument();
+        }
+        return new RawBsonDocument(buffer.getInternalBuffer(), 0, buffer.getSize());
     }
 
     /** The newest entry, without its slices. A marker is appended if there is none, or if it cannot have an id. */
