@@ -85,7 +85,10 @@ class AgreesWithMongoTest {
         for (int i = 0; i < 400; i++) {
             BsonDocument filter = generator.filter(2);
             checkFilter(filter, documents, "plain");
-            checkFilter(filter, documents.stream().filter(d -> indexed.contains(id(d))).toList(), "indexed");
+            checkFilter(
+                    filter,
+                    documents.stream().filter(d -> indexed.contains(id(d))).toList(),
+                    "indexed");
         }
         assertAgreed(seed, 0.85);
     }
@@ -112,7 +115,8 @@ class AgreesWithMongoTest {
             Sorter sorter = Sorter.compile(sort).orElseThrow();
             List<BsonDocument> ours = documents.stream()
                     .filter(document -> count(sorter.key(document).isPresent()))
-                    .sorted(Comparator.comparing(document -> sorter.key(document).orElseThrow()))
+                    .sorted(Comparator.comparing(
+                            document -> sorter.key(document).orElseThrow()))
                     .toList();
             checkOrder(sort, ours, "plain");
             checkOrder(sort, ours.stream().filter(d -> indexed.contains(id(d))).toList(), "indexed");
@@ -142,7 +146,12 @@ class AgreesWithMongoTest {
                 BsonDocument document = documents.get(d);
                 Optional<BsonDocument> ours = projector.flatMap(p -> p.apply(document));
                 if (count(ours.isPresent())) {
-                    expect(exact(ours.get()).equals(exact(theirs.get(d))), projection, document, ours.get(), theirs.get(d));
+                    expect(
+                            exact(ours.get()).equals(exact(theirs.get(d))),
+                            projection,
+                            document,
+                            ours.get(),
+                            theirs.get(d));
                 }
             }
         }
@@ -154,7 +163,8 @@ class AgreesWithMongoTest {
     void updates(long seed) {
         Generator generator = new Generator(seed);
         List<BsonDocument> documents = store(3000, generator::document);
-        List<BsonDocument> updates = documents.stream().map(d -> generator.update()).toList();
+        List<BsonDocument> updates =
+                documents.stream().map(d -> generator.update()).toList();
         Map<Integer, String> refusals = updateOnServer(updates);
         List<BsonDocument> theirs = collection("plain").find().sort(ID).into(new ArrayList<>());
         for (int i = 0; i < documents.size(); i++) {
@@ -184,12 +194,15 @@ class AgreesWithMongoTest {
         Generator generator = new Generator(seed);
         List<BsonDocument> documents = store(1500, id -> withId(id).append("a", generator.value(id % 3)));
         BsonDocument group = BsonDocument.parse("{$group: {_id: {v: ['$a']}, ids: {$push: '$_id'}}}");
-        List<BsonDocument> sure = documents.stream().filter(d -> count(BsonOrder.isSure(d))).toList();
+        List<BsonDocument> sure =
+                documents.stream().filter(d -> count(BsonOrder.isSure(d))).toList();
         Set<ValueKey> keys = new HashSet<>();
         Set<String> texts = new HashSet<>();
-        for (BsonDocument equal : collection("plain").aggregate(List.of(new BsonDocument("$match", among(sure)), group))) {
+        for (BsonDocument equal :
+                collection("plain").aggregate(List.of(new BsonDocument("$match", among(sure)), group))) {
             List<ValueKey> members = equal.getArray("ids").stream()
-                    .map(id -> ValueKey.of(documents.get(id.asInt32().getValue()).get("a")))
+                    .map(id ->
+                            ValueKey.of(documents.get(id.asInt32().getValue()).get("a")))
                     .toList();
             ValueKey first = members.get(0);
             expect(keys.add(first) && texts.add(first.text()), "not distinct", first);
@@ -202,7 +215,11 @@ class AgreesWithMongoTest {
         Optional<Matcher> matcher = Matcher.compile(filter);
         Set<BsonValue> matching;
         try {
-            matching = collection(collection).find(filter).projection(ID).map(d -> id(d)).into(new HashSet<>());
+            matching = collection(collection)
+                    .find(filter)
+                    .projection(ID)
+                    .map(d -> id(d))
+                    .into(new HashSet<>());
         } catch (MongoException refused) {
             expect(matcher.isEmpty(), "compiled", filter, refused.getMessage());
             return;
@@ -222,7 +239,8 @@ class AgreesWithMongoTest {
     }
 
     private void checkOrder(BsonDocument sort, List<BsonDocument> ours, String collection) {
-        List<BsonDocument> theirs = collection(collection).find(among(ours)).sort(sort).into(new ArrayList<>());
+        List<BsonDocument> theirs =
+                collection(collection).find(among(ours)).sort(sort).into(new ArrayList<>());
         assertThat(theirs).hasSameSizeAs(ours);
         IntStream.range(0, ours.size())
                 .filter(i -> !id(ours.get(i)).equals(id(theirs.get(i))))
@@ -233,11 +251,12 @@ class AgreesWithMongoTest {
     private static Map<Integer, String> updateOnServer(List<BsonDocument> updates) {
         Map<Integer, String> refusals = new HashMap<>();
         try {
-            collection("plain").bulkWrite(
-                    IntStream.range(0, updates.size())
-                            .mapToObj(i -> new UpdateOneModel<BsonDocument>(withId(i), updates.get(i)))
-                            .toList(),
-                    new BulkWriteOptions().ordered(false));
+            collection("plain")
+                    .bulkWrite(
+                            IntStream.range(0, updates.size())
+                                    .mapToObj(i -> new UpdateOneModel<BsonDocument>(withId(i), updates.get(i)))
+                                    .toList(),
+                            new BulkWriteOptions().ordered(false));
         } catch (MongoBulkWriteException e) {
             e.getWriteErrors().forEach(error -> refusals.put(error.getIndex(), error.getMessage()));
         }
@@ -247,7 +266,9 @@ class AgreesWithMongoTest {
     /** Every other document comes back in its raw form, which the classes must take as well. */
     private static List<BsonDocument> store(int count, IntFunction<BsonDocument> generate) {
         List<BsonDocument> documents = IntStream.range(0, count)
-                .mapToObj(i -> i % 2 == 0 ? generate.apply(i) : new RawBsonDocument(generate.apply(i), new BsonDocumentCodec()))
+                .mapToObj(i -> i % 2 == 0
+                        ? generate.apply(i)
+                        : new RawBsonDocument(generate.apply(i), new BsonDocumentCodec()))
                 .toList();
         collection("plain").deleteMany(new BsonDocument());
         collection("plain").insertMany(documents);
@@ -295,13 +316,17 @@ class AgreesWithMongoTest {
 
     private void expect(boolean agrees, Object... evidence) {
         if (!agrees && differences.size() < 2) {
-            differences.add("\n" + String.join("\n    ", Stream.of(evidence).map(String::valueOf).toList()));
+            differences.add("\n"
+                    + String.join(
+                            "\n    ", Stream.of(evidence).map(String::valueOf).toList()));
         }
     }
 
     private void assertAgreed(long seed, double leastShareDecided) {
         System.out.printf("seed %d: %d of %d cases decided in memory%n", seed, decided, cases);
         assertThat(differences).as("differences with seed %d", seed).isEmpty();
-        assertThat((double) decided / cases).as("share decided with seed %d", seed).isGreaterThan(leastShareDecided);
+        assertThat((double) decided / cases)
+                .as("share decided with seed %d", seed)
+                .isGreaterThan(leastShareDecided);
     }
 }

@@ -32,12 +32,14 @@ final class Generator {
             BsonArray.parse("[{$undefined: true}, {$numberDecimal: '0.1000000000000000055511151231257827'}]");
     private static final BsonArray TYPES = BsonArray.parse(
             "['number', 'array', 'null', 'string', 'object', 'double', 'bool', 16, 18, 19, ['int', 'date', 'regex']]");
-    private static final String[] REGEX_PARTS = ("a a b A k s é \uD83D\uDE00 . . ^ $ | \\b \\d \\w \\W \\s \\S \\n \\. \\A \\z - \\- # & "
-                    + "[ab] [^a] [a-z] [A-Z0-9_] [\\s.] [^\\W] [\\w-] [é\uD83D\uDE00] [a^] a* .* .+? \\w+ b? a{2} .{1,2} "
-                    + "(a|b) (?:ab)? (^|\\s) () (a)* (?i) \\B \\h a++ [[:alpha:]] [a&&b] a{,2}")
-            .split(" ", -1);
+    private static final String[] REGEX_PARTS =
+            ("a a b A k s é \uD83D\uDE00 . . ^ $ | \\b \\d \\w \\W \\s \\S \\n \\. \\A \\z - \\- # & "
+                            + "[ab] [^a] [a-z] [A-Z0-9_] [\\s.] [^\\W] [\\w-] [é\uD83D\uDE00] [a^] a* .* .+? \\w+ b? a{2} .{1,2} "
+                            + "(a|b) (?:ab)? (^|\\s) () (a)* (?i) \\B \\h a++ [[:alpha:]] [a&&b] a{,2}")
+                    .split(" ", -1);
     private static final String[] TEXT_PARTS =
-            "a,a,b,A,B,K,é,É,1,_, ,.,-,&,\n,\n,\r,\013,\205,\u2028,\u212A,\u017F,\u0663,\u0301,\uD83D\uDE00".split(",", -1);
+            "a,a,b,A,B,K,é,É,1,_, ,.,-,&,\n,\n,\r,\013,\205,\u2028,\u212A,\u017F,\u0663,\u0301,\uD83D\uDE00"
+                    .split(",", -1);
 
     private final Random random;
 
@@ -59,9 +61,10 @@ final class Generator {
         return switch (depth == 0 ? 0 : random.nextInt(4)) {
             case 0, 1 -> scalar();
             case 2 -> fields(0, 3, this::name, () -> value(depth - 1));
-            default -> oneIn(3)
-                    ? array(1, 3, () -> fields(1, 2, this::name, () -> value(depth - 1)))
-                    : array(0, 3, () -> value(depth - 1));
+            default ->
+                oneIn(3)
+                        ? array(1, 3, () -> fields(1, 2, this::name, () -> value(depth - 1)))
+                        : array(0, 3, () -> value(depth - 1));
         };
     }
 
@@ -106,9 +109,10 @@ final class Generator {
     private BsonValue queryArgument(String operator, int depth) {
         return switch (operator) {
             case "$in", "$nin" -> array(0, 4, this::operand);
-            case "$all" -> depth > 0 && oneIn(4)
-                    ? array(1, 2, () -> new BsonDocument("$elemMatch", queryArgument("$elemMatch", depth)))
-                    : array(0, 2, this::operand);
+            case "$all" ->
+                depth > 0 && oneIn(4)
+                        ? array(1, 2, () -> new BsonDocument("$elemMatch", queryArgument("$elemMatch", depth)))
+                        : array(0, 2, this::operand);
             case "$exists" -> flag(oneIn(2));
             case "$type" -> any(TYPES);
             case "$size" -> integer(0, 3);
@@ -172,7 +176,9 @@ final class Generator {
                 modifiers.put(modifier, integer(-4, 4));
             }
         }
-        return oneIn(2) ? modifiers : modifiers.append("$sort", pick(direction(), fields(1, 2, this::path, this::direction)));
+        return oneIn(2)
+                ? modifiers
+                : modifiers.append("$sort", pick(direction(), fields(1, 2, this::path, this::direction)));
     }
 
     private BsonValue direction() {

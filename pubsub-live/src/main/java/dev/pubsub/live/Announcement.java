@@ -1,0 +1,190 @@
+package dev.pubsub.live;
+
+import com.mongodb.client.ClientSession;
+import dev.pubsub.live.Event.Op;
+import dev.pubsub.live.bson.ValueKey;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gathers what one write or transaction did to one collection, as events for topics. For one thread. */
+final class Announcement {
+    /** Past this many documents, running each query again is cheaper than looking at each. */
+    static final int MAX_IDS = 10_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Announcement.class);
+
+    private final Source source;
+    private final List<Notice> notices = new ArrayList<>();
+    private int ids;
+    private boolean everything;
+    private boolean uncertain;
+    private boolean optimistic;
+
+    Announcement(Source source) {
+        this.source = source;
+    }
+
+    /** Never throws, as the write has happened: what cannot be worked out becomes a re-query. */
+    void add(@Nullable ClientSession session, List<Change> changes) {
+        optimistic |= changes.stream().anyMatch(change -> change.options().optimistic());
+        ids += changes.size();
+        // Meteor does not hear the control topic, so there each id is named however many there are.
+        if (ids > MAX_IDS && !source.context.meteor()) {
+            everything = true;
+            notices.clear();
+            return;
+        }
+        try {
+            List<ValueKey> unread =
+                    changes.stream().filter(this::needsRead).map(Change::id).toList();
+            Map<ValueKey, Version> stored = source.store.read(session, unread);
+            for (Change change : changes) {
+                Version read = stored.get(change.id());
+                add(change, needsRead(change) && read != null ? read.raw() : change.after());
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("Announcing a write to {} as a re-query: {}", source, e.toString());
+            everything = true;
+        }
+    }
+
+    private boolean needsRead(Change change) {
+        boolean needed = source.config.needsAfter() || lacksFields(change);
+        return needed && change.after() == null && (change.op() != Op.REMOVE || !change.exact());
+    }
+
+    /** Meteor skips an update that names no field of interest, and a pipeline or a replacement names none. */
+    private boolean lacksFields(Change change) {
+        return source.context.meteor()
+                && change.op() == Op.UPDATE
+                && change.fields().isEmpty();
+    }
+
+    private void add(Change change, @Nullable BsonDocument after) {
+        List<BsonDocument> images =
+                Stream.of(change.before(), after).filter(Objects::nonNull).toList();
+        List<String> fields = lacksFields(change)
+                ? images.stream()
+                        .flatMap(image -> image.keySet().stream())
+                        .filter(field -> !field.equals(Documents.ID))
+                        .distinct()
+                        .toList()
+                : change.fields();
+        List<String> topics = topics(change.options(), images);
+        Event event = new Event(
+                change.op() == Op.REMOVE && after != null ? Op.UPDATE : change.op(),
+                source.context.origin(),
+                change.id(),
+                fields,
+                source.config.carriesDocuments() ? after : null,
+                source.config.includesPrevious ? change.before() : null,
+                false,
+                null,
+                topics.size() > 1 ? topics : List.of());
+        address(event, topics);
+        if (source.config.namespaceFrom != null && !change.exact()) {
+            // It may have passed through a namespace that we did not see. Whoever holds it hears this.
+            notices.add(new Notice(source.topics.control(), event.bare()));
+        }
+    }
+
+    /** Adds a change that only observers see. The images decide its namespace. */
+    void addSynthetic(
+            Op op,
+            ValueKey id,
+            List<String> fields,
+            @Nullable BsonDocument payload,
+            List<BsonDocument> images,
+            LiveOptions options) {
+        optimistic |= options.optimistic();
+        List<String> topics = topics(options, images);
+        Event event = new Event(
+                op,
+                source.context.origin(),
+                id,
+                fields,
+                op == Op.INSERT ? payload : null,
+                null,
+                true,
+                op == Op.UPDATE ? payload : null,
+                topics.size() > 1 ? topics : List.of());
+        address(event, topics);
+    }
+
+    private void address(Event event, List<String> topics) {
+        topics.forEach(topic -> notices.add(new Notice(topic, event)));
+        String direct = source.topics.direct(event.requireId());
+        if (!topics.contains(direct)) {
+            notices.add(new Notice(direct, event));
+        }
+    }
+
+    private List<String> topics(LiveOptions options, List<BsonDocument> images) {
+        Function<Document, @Nullable String> namespaceFrom = source.config.namespaceFrom;
+        if (namespaceFrom == null || images.isEmpty()) {
+            return source.topics.of(options);
+        }
+        Set<String> topics = new LinkedHashSet<>();
+        for (BsonDocument image : images) {
+            List<String> namespaces = new ArrayList<>(options.namespaces());
+            String namespace = namespaceFrom.apply(source.store.decode(image));
+            if (namespace != null) {
+                namespaces.add(namespace);
+            }
+            topics.addAll(source.topics.of(options.channels(), namespaces));
+        }
+        return List.copyOf(topics);
+    }
+
+    /** Documents changed whose ids are unknown. */
+    void addEverything(LiveOptions options) {
+        optimistic |= options.optimistic();
+        everything = true;
+    }
+
+    /** Adds what a write whose outcome is unknown may have done, or may yet do. No changes means any. */
+    void addDoubtful(List<Change> changes, LiveOptions options) {
+        if (changes.isEmpty() || changes.size() > MAX_IDS || source.config.namespaceFrom != null) {
+            addEverything(options);
+        } else {
+            changes.forEach(change -> add(change, null)); // No read: the server is in trouble.
+        }
+        doubt();
+    }
+
+    /** Nothing that was gathered is known to have happened, so it is announced again later. */
+    void doubt() {
+        notices.replaceAll(notice -> new Notice(notice.topic(), notice.event().bare()));
+        uncertain = true;
+    }
+
+    boolean isUncertain() {
+        return uncertain;
+    }
+
+    boolean isOptimistic() {
+        return optimistic && !uncertain;
+    }
+
+    /** Hands over what was gathered since the last call. */
+    List<Notice> take() {
+        List<Notice> taken = new ArrayList<>(notices);
+        if (everything) {
+            taken.add(new Notice(source.topics.control(), Event.control(Op.REQUERY, source.context.origin())));
+        }
+        notices.clear();
+        everything = false;
+        return taken;
+    }
+}

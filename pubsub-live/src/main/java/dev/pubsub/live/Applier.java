@@ -1,0 +1,194 @@
+package dev.pubsub.live;
+
+import com.mongodb.MongoCommandException;
+import dev.pubsub.PubSubException;
+import dev.pubsub.live.Event.Op;
+import dev.pubsub.live.Marks.Mark;
+import dev.pubsub.live.bson.Updater;
+import dev.pubsub.live.bson.ValueKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads marked documents, and takes each to just the results that it may concern. For the reader's thread. */
+final class Applier {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+
+    private static final int MAX_DRAFTS = 10_000;
+
+    private record Place(String topic, ValueKey id) {}
+
+    /** A document as a topic's synthetic changes have left it, for queries that it comes to match only by steps. */
+    private record Draft(Optional<Version> document, long since) {}
+
+    private final Source source;
+    private final Holders holders;
+    private final Loader loader;
+    private final Consumer<Result> changed;
+    private final Map<Place, Draft> drafts = new LinkedHashMap<>();
+
+    Applier(Source source, Holders holders, Loader loader, Consumer<Result> changed) {
+        this.source = source;
+        this.holders = holders;
+        this.loader = loader;
+        this.changed = changed;
+    }
+
+    void apply(List<Map.Entry<ValueKey, List<Mark>>> entries) {
+        List<Mark> marks =
+                entries.stream().flatMap(entry -> entry.getValue().stream()).toList();
+        try {
+            Set<ValueKey> unread = new HashSet<>();
+            for (Mark mark : marks) {
+                if (!mark.event().synthetic()) {
+                    loader.note(mark);
+                }
+                if (needsRead(mark)) {
+                    unread.add(mark.event().requireId());
+                }
+            }
+            Map<ValueKey, Version> stored = source.store.read(null, unread);
+            applyReal(marks, stored);
+            marks.stream().filter(mark -> mark.event().synthetic()).forEach(mark -> applySynthetic(mark, stored));
+        } catch (RuntimeException e) {
+            marks.stream()
+                    .map(Mark::via)
+                    .distinct()
+                    .flatMap(via -> via.queries.all().stream())
+                    .distinct()
+                    .forEach(result -> loader.fail(result, e));
+        }
+    }
+
+    /** Reads again what was announced while the result was being fetched. */
+    void catchUp(Result result, Set<ValueKey> missed) {
+        List<ValueKey> ids = new ArrayList<>(missed);
+        try {
+            for (int from = 0; from < ids.size() && result.isLoaded(); from += Store.IDS_PER_READ) {
+                List<ValueKey> some = ids.subList(from, Math.min(from + Store.IDS_PER_READ, ids.size()));
+                Map<ValueKey, Version> stored = source.store.read(null, some);
+                Map<ValueKey, Optional<Version>> documents = new HashMap<>();
+                some.forEach(id -> documents.put(id, Optional.ofNullable(stored.get(id))));
+                result.apply(documents);
+            }
+        } catch (RuntimeException e) {
+            loader.fail(result, e);
+        }
+    }
+
+    private boolean needsRead(Mark mark) {
+        Event event = mark.event();
+        if (event.synthetic()) {
+            return event.op() == Op.UPDATE;
+        } else if (mark.via().isControl()) {
+            return !holders.of(event.requireId()).isEmpty();
+        }
+        boolean told = source.config.carriesDocuments() && (event.op() == Op.REMOVE || event.document() != null);
+        return !told && !mark.via().queries.all().isEmpty();
+    }
+
+    private void applyReal(List<Mark> marks, Map<ValueKey, Version> stored) {
+        Map<Result, Map<ValueKey, Optional<Version>>> work = new HashMap<>();
+        boolean collated = !marks.isEmpty() && source.store.collates(null);
+        for (Mark mark : marks) {
+            if (mark.event().synthetic()) {
+                continue;
+            }
+            ValueKey id = mark.event().requireId();
+            Optional<Version> document = needsRead(mark)
+                    ? Optional.ofNullable(stored.get(id))
+                    : Optional.ofNullable(mark.event().document()).map(Version::new);
+            drafts.remove(new Place(mark.via().topic, id));
+            visit(
+                    mark,
+                    document,
+                    collated,
+                    result -> work.computeIfAbsent(result, key -> new HashMap<>(4))
+                            .put(id, document));
+        }
+        work.forEach((result, documents) -> {
+            try {
+                if (result.apply(documents) || !result.isSound()) {
+                    changed.accept(result);
+                }
+            } catch (RuntimeException e) {
+                loader.fail(result, e);
+            }
+        });
+    }
+
+    /** Visits the results that hold the document or might match it. On the control topic, only the first kind. */
+    private void visit(Mark mark, Optional<Version> document, boolean collated, Consumer<Result> visitor) {
+        Consumer<Result> ifHeard = result -> {
+            if (result.isLoaded() && result.hears(mark.via(), mark.event())) {
+                visitor.accept(result);
+            }
+        };
+        holders.of(mark.event().requireId()).forEach(ifHeard);
+        QueryIndex<Result> queries = mark.via().queries;
+        if (mark.via().isControl()) {
+            return;
+        } else if (collated) {
+            queries.all().forEach(ifHeard);
+            return;
+        }
+        queries.unindexed().forEach(ifHeard);
+        document.ifPresent(present -> queries.visit(present, ifHeard));
+    }
+
+    private void applySynthetic(Mark mark, Map<ValueKey, Version> stored) {
+        ValueKey id = mark.event().requireId();
+        Place place = new Place(mark.via().topic, id);
+        Optional<Version> real = Optional.ofNullable(stored.get(id));
+        Draft draft = drafts.getOrDefault(place, new Draft(real, System.nanoTime()));
+        UnaryOperator<Optional<Version>> change = change(mark.event());
+        Set<Result> concerned = new HashSet<>();
+        boolean collated = source.store.collates(null);
+        visit(mark, change.apply(real), collated, concerned::add);
+        visit(mark, change.apply(draft.document()), collated, concerned::add);
+        for (Result result : concerned) {
+            Optional<Version> base = draft.since() - result.loadedAt() > 0 ? draft.document() : real;
+            try {
+                result.applySynthetic(id, change.apply(result.syntheticOr(id, base)));
+                changed.accept(result);
+            } catch (MongoCommandException e) {
+                LOG.warn("A query of {} cannot show a synthetic change: {}", source, e.getErrorMessage());
+            }
+        }
+        drafts.put(place, new Draft(change.apply(draft.document()), draft.since()));
+        if (drafts.size() > MAX_DRAFTS) {
+            drafts.remove(drafts.keySet().iterator().next());
+        }
+    }
+
+    /** Works once for each state that it is given, however many results share that state. */
+    private UnaryOperator<Optional<Version>> change(Event event) {
+        if (event.op() != Op.UPDATE) {
+            Optional<Version> outcome = Optional.ofNullable(event.op() == Op.INSERT ? event.document() : null)
+                    .map(Version::new);
+            return before -> outcome;
+        }
+        Map<Version, Version> outcomes = new HashMap<>();
+        return before -> before.map(present -> outcomes.computeIfAbsent(present, key -> update(key, event)));
+    }
+
+    private Version update(Version before, Event event) {
+        try {
+            Updater updater = Updater.compile(Objects.requireNonNull(event.update()));
+            return new Version(updater.apply(Documents.parse(before.raw())));
+        } catch (PubSubException e) {
+            LOG.warn("Skipping a synthetic update of {}: {}", source, e.getMessage());
+            return before;
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.pubsub.live;
+
+import dev.pubsub.live.bson.ValueKey;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Which results hold each document, and so must hear when it stops matching. For the reader's thread. */
+final class Holders {
+    private final Map<ValueKey, Set<Result>> byId = new HashMap<>();
+
+    Set<Result> of(ValueKey id) {
+        return byId.getOrDefault(id, Set.of());
+    }
+
+    void set(ValueKey id, Result result, boolean holds) {
+        if (holds) {
+            byId.computeIfAbsent(id, key -> new HashSet<>(2)).add(result);
+        } else {
+            byId.computeIfPresent(id, (key, results) -> results.remove(result) && results.isEmpty() ? null : results);
+        }
+    }
+
+    /** The row with another result's copy of its document, where that is the same. */
+    Row share(Row row) {
+        Set<Result> others = of(row.id());
+        Row other = others.isEmpty() ? null : others.iterator().next().row(row.id());
+        return other != null && other.looksLike(row) ? new Row(other.id(), row.key(), other.shown()) : row;
+    }
+}

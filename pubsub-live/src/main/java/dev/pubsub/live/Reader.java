@@ -1,0 +1,176 @@
+package dev.pubsub.live;
+
+import dev.pubsub.live.Marks.Mark;
+import dev.pubsub.live.bson.Equality;
+import dev.pubsub.live.bson.ValueKey;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one collection's results current, in rounds.
+ *
+ * <p>Any thread may leave marks and tasks, under this object's lock. One thread at a time takes all that wait, reads
+ * the marked documents together, and publishes the results that changed; so an older read never overwrites a newer
+ * one, and the busier the collection, the more each read covers. Everything else that belongs to the results is for
+ * that thread alone.
+ */
+final class Reader {
+    private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
+
+    final Holders holders = new Holders();
+
+    private final Source source;
+    private final Loader loader;
+    private final Applier applier;
+    private final Set<Result> changed = new LinkedHashSet<>();
+
+    private Marks marks;
+    private List<Runnable> tasks = new ArrayList<>();
+    private @Nullable CompletableFuture<Void> nextRound;
+    private boolean running;
+
+    Reader(Source source) {
+        this.source = source;
+        marks = new Marks(source.config);
+        loader = new Loader(source, this::post, changed::add);
+        applier = new Applier(source, holders, loader, changed::add);
+    }
+
+    /** Starts to keep a result, whose topics are being heard. */
+    void attach(Result result) {
+        post(() -> {
+            if (result.isReleased()) {
+                return; // Its observers gave up before the bus answered.
+            }
+            List<Equality> equalities = result.equalities();
+            for (Listener listener : result.listeners.values()) {
+                listener.queries.add(result, listener.isControl() ? List.of() : equalities);
+            }
+            loader.add(result);
+        });
+    }
+
+    void detach(Result result) {
+        post(() -> {
+            result.listeners.values().forEach(listener -> listener.queries.remove(result));
+            loader.remove(result);
+            result.clear();
+        });
+    }
+
+    void mark(Mark mark) {
+        synchronized (this) {
+            marks.add(mark);
+        }
+        start();
+    }
+
+    /** Completes once the results show these changes, or have gone stale trying. */
+    CompletableFuture<Void> markAndShow(List<Mark> own) {
+        CompletableFuture<Void> round;
+        synchronized (this) {
+            own.forEach(marks::add);
+            if (nextRound == null) {
+                nextRound = new CompletableFuture<>();
+            }
+            round = nextRound;
+        }
+        start();
+        return round;
+    }
+
+    /** Completes once each query that hears the topic has been run again. */
+    CompletableFuture<Void> requery(Listener listener) {
+        source.store.forgetCollation();
+        return reload(listener.queries.all());
+    }
+
+    /** Runs queries again. The collection is looked at on the reader's thread. */
+    CompletableFuture<Void> reload(Collection<Result> results) {
+        CompletableFuture<List<CompletableFuture<Void>>> loads = new CompletableFuture<>();
+        post(() -> loads.complete(results.stream().map(loader::request).toList()));
+        return loads.thenCompose(Waiting::all);
+    }
+
+    /** The bus replays what was missed, but not a writer that came, wrote and died meanwhile: hence the re-query. */
+    void connectionChanged(Listener listener, boolean stale) {
+        post(() -> listener.queries.all().forEach(stale ? loader::markStale : loader::recover));
+    }
+
+    private void post(Runnable task) {
+        synchronized (this) {
+            tasks.add(task);
+        }
+        start();
+    }
+
+    private void start() {
+        synchronized (this) {
+            if (running) {
+                return;
+            }
+            running = true;
+        }
+        source.context.workers().run(this::run);
+    }
+
+    private void run() {
+        while (true) {
+            Marks taken;
+            List<Runnable> due;
+            CompletableFuture<Void> done;
+            synchronized (this) {
+                if (marks.isEmpty() && tasks.isEmpty() && nextRound == null) {
+                    running = false;
+                    return;
+                }
+                taken = marks;
+                due = tasks;
+                done = nextRound;
+                marks = new Marks(source.config);
+                tasks = new ArrayList<>();
+                nextRound = null;
+            }
+            CompletableFuture<Void> shown = round(due, taken);
+            if (done != null) {
+                shown.whenComplete((nothing, failure) -> done.complete(null));
+            }
+        }
+    }
+
+    private CompletableFuture<Void> round(List<Runnable> due, Marks taken) {
+        due.forEach(this::contain);
+        taken.overflowed.forEach(listener -> listener.queries.all().forEach(loader::repair));
+        List<Map.Entry<ValueKey, List<Mark>>> entries = new ArrayList<>(taken.byId.entrySet());
+        for (int from = 0; from < entries.size(); from += Store.IDS_PER_READ) {
+            var some = entries.subList(from, Math.min(from + Store.IDS_PER_READ, entries.size()));
+            contain(() -> applier.apply(some));
+        }
+        loader.takeMissed().forEach((result, ids) -> contain(() -> applier.catchUp(result, ids)));
+        for (Result result : changed) {
+            if (result.isLoaded() && !result.isSound()) {
+                loader.repair(result);
+            }
+            result.publish();
+        }
+        changed.clear();
+        return loader.endRound();
+    }
+
+    /** Were the reader to end, every query of the collection would freeze without a word. */
+    private void contain(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | Error e) {
+            LOG.error("A step in keeping the queries of {} current failed", source, e);
+        }
+    }
+}
