@@ -59,7 +59,14 @@ final class Edits {
     private static Edit arithmetic(BsonValue operand, BinaryOperator<BsonValue> operation, @Nullable BsonValue initial) {
         number(operand);
         BsonValue missing = initial != null ? initial : operation.apply(new BsonInt32(0), operand);
-        return old -> old == null ? missing : operation.apply(number(old), operand);
+        return old -> {
+            if (old == null) {
+                return missing;
+            }
+            BsonValue result = operation.apply(number(old), operand);
+            // A result that only differs in its digits or in the sign of zero is not written.
+            return result.getBsonType() == old.getBsonType() && Numbers.compare(result, old) == 0 ? old : result;
+        };
     }
 
     private static Edit push(BsonValue argument) {
@@ -130,6 +137,9 @@ final class Edits {
             return element -> BsonOrder.compare(element, argument) == 0;
         }
         boolean onValue = argument.isRegularExpression() || FilterCompiler.isOperators(argument);
+        require(
+                !onValue || !argument.isDocument() || !argument.asDocument().getFirstKey().equals("$not"),
+                "a condition cannot start with $not");
         Matcher matcher = Matcher.compile(onValue ? new BsonDocument("value", argument) : argument.asDocument())
                 .orElseThrow(() -> new IllegalArgumentException("only the server can evaluate this condition"));
         return element -> {

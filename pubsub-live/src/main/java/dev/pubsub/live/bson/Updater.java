@@ -115,6 +115,7 @@ public final class Updater {
     private static BsonValue apply(Step step, BsonDocument original, BsonValue current) {
         Edits.Edit edit = step.edit();
         if (step.source() != null) {
+            requireOpen(step.source(), current);
             BsonValue moved = step.source().valueIn(original);
             if (moved == null) {
                 return current;
@@ -124,10 +125,14 @@ public final class Updater {
                     "a field inside an array cannot be renamed");
             edit = old -> moved;
         }
-        Edits.require(
-                step.operator().equals("$unset") || !step.path().isBlocked(current),
-                "the path runs into a value that cannot hold the next field");
+        if (!step.operator().equals("$unset")) {
+            requireOpen(step.path(), current);
+        }
         return Objects.requireNonNull(rewrite(current, step.path(), 0, edit));
+    }
+
+    private static void requireOpen(FieldPath path, BsonValue document) {
+        Edits.require(!path.isBlocked(document), "the path runs into a value that cannot hold the next field");
     }
 
     /** Copies only the documents and arrays along the path, and returns the same value if nothing changed. */
