@@ -64,16 +64,19 @@ final class BsonOrder {
             case MIN_KEY, UNDEFINED, END_OF_DOCUMENT, NULL, MAX_KEY -> 0;
             case INT32, INT64, DOUBLE, DECIMAL128 -> Numbers.compare(a, b);
             case STRING, SYMBOL -> compareText(text(a), text(b));
-            case DOCUMENT -> compareEach(a.asDocument().entrySet(), b.asDocument().entrySet(), FIELDS);
+            case DOCUMENT ->
+                compareEach(a.asDocument().entrySet(), b.asDocument().entrySet(), FIELDS);
             case ARRAY -> compareEach(a.asArray(), b.asArray(), BsonOrder::compare);
             case BINARY -> BINARIES.compare(a.asBinary(), b.asBinary());
             case OBJECT_ID -> a.asObjectId().compareTo(b.asObjectId());
             case BOOLEAN -> a.asBoolean().compareTo(b.asBoolean());
             case DATE_TIME -> a.asDateTime().compareTo(b.asDateTime());
-            case TIMESTAMP -> Long.compareUnsigned(a.asTimestamp().getValue(), b.asTimestamp().getValue());
+            case TIMESTAMP ->
+                Long.compareUnsigned(a.asTimestamp().getValue(), b.asTimestamp().getValue());
             case REGULAR_EXPRESSION -> REGEXES.compare(a.asRegularExpression(), b.asRegularExpression());
             case DB_POINTER -> POINTERS.compare(a.asDBPointer(), b.asDBPointer());
-            case JAVASCRIPT -> compareText(a.asJavaScript().getCode(), b.asJavaScript().getCode());
+            case JAVASCRIPT ->
+                compareText(a.asJavaScript().getCode(), b.asJavaScript().getCode());
             case JAVASCRIPT_WITH_SCOPE -> CLOSURES.compare(a.asJavaScriptWithScope(), b.asJavaScriptWithScope());
         };
     }

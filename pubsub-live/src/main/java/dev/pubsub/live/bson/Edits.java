@@ -22,7 +22,18 @@ import org.jspecify.annotations.Nullable;
 /** What each update operator does to one field. A refusal is an IllegalArgumentException that gives the reason. */
 final class Edits {
     static final List<String> OPERATORS = List.of(
-            "$set", "$unset", "$inc", "$mul", "$min", "$max", "$rename", "$push", "$addToSet", "$pop", "$pull", "$pullAll");
+            "$set",
+            "$unset",
+            "$inc",
+            "$mul",
+            "$min",
+            "$max",
+            "$rename",
+            "$push",
+            "$addToSet",
+            "$pop",
+            "$pull",
+            "$pullAll");
 
     private static final Set<String> PUSH_MODIFIERS = Set.of("$each", "$position", "$slice", "$sort");
 
@@ -56,7 +67,8 @@ final class Edits {
     }
 
     /** A missing field becomes the initial value, or else counts as zero. */
-    private static Edit arithmetic(BsonValue operand, BinaryOperator<BsonValue> operation, @Nullable BsonValue initial) {
+    private static Edit arithmetic(
+            BsonValue operand, BinaryOperator<BsonValue> operation, @Nullable BsonValue initial) {
         number(operand);
         BsonValue missing = initial != null ? initial : operation.apply(new BsonInt32(0), operand);
         return old -> {
@@ -138,7 +150,9 @@ final class Edits {
         }
         boolean onValue = argument.isRegularExpression() || FilterCompiler.isOperators(argument);
         require(
-                !onValue || !argument.isDocument() || !argument.asDocument().getFirstKey().equals("$not"),
+                !onValue
+                        || !argument.isDocument()
+                        || !argument.asDocument().getFirstKey().equals("$not"),
                 "a condition cannot start with $not");
         Matcher matcher = Matcher.compile(onValue ? new BsonDocument("value", argument) : argument.asDocument())
                 .orElseThrow(() -> new IllegalArgumentException("only the server can evaluate this condition"));

@@ -145,12 +145,16 @@ final class FieldPath {
     private Verdict atIndex(BsonValue element, int depth, Condition condition, boolean elements) {
         if (depth == names.length) {
             Verdict whole = condition.test(element);
-            return element.isArray() ? whole.or(condition.testAny(element.asArray()).doubted()) : whole;
+            return element.isArray()
+                    ? whole.or(condition.testAny(element.asArray()).doubted())
+                    : whole;
         }
         if (element.isArray()) {
             return Verdict.UNKNOWN;
         }
-        return element.isDocument() ? follow(element, depth, condition, elements) : condition.test(null).doubted();
+        return element.isDocument()
+                ? follow(element, depth, condition, elements)
+                : condition.test(null).doubted();
     }
 
     @Override

@@ -38,7 +38,8 @@ final class FilterCompiler {
 
     /** Whether this is a document such as <code>{$gt: 1}</code>, rather than a literal or a filter. */
     static boolean isOperators(BsonValue value) {
-        return startsWithDollar(value) && !FILTER_OPERATORS.contains(value.asDocument().getFirstKey());
+        return startsWithDollar(value)
+                && !FILTER_OPERATORS.contains(value.asDocument().getFirstKey());
     }
 
     static boolean startsWithDollar(BsonValue value) {
@@ -87,10 +88,11 @@ final class FilterCompiler {
             case "$lte" -> target.bind(ValueConditions.ordered(argument, order -> order <= 0), true);
             case "$in" -> target.bind(ValueConditions.in(array(argument)), true);
             case "$nin" -> operator("$in", argument, target).negate();
-            case "$not" -> (argument.isRegularExpression()
-                            ? target.bind(ValueConditions.like(argument), true)
-                            : operators(document(argument), target))
-                    .negate();
+            case "$not" ->
+                (argument.isRegularExpression()
+                                ? target.bind(ValueConditions.like(argument), true)
+                                : operators(document(argument), target))
+                        .negate();
             case "$exists" -> {
                 Condition exists = target.bind(value -> Verdict.of(value != null), false);
                 yield flag(argument) ? exists : exists.negate();
@@ -142,12 +144,15 @@ final class FilterCompiler {
         }
         BsonValue options = operators.get("$options", new BsonString(""));
         Unsure.unless(pattern.isString() && options.isString());
-        return new BsonRegularExpression(pattern.asString().getValue(), options.asString().getValue());
+        return new BsonRegularExpression(
+                pattern.asString().getValue(), options.asString().getValue());
     }
 
     /** A boolean, or a number that stands for one. */
     static boolean flag(BsonValue value) {
-        return value.isBoolean() ? value.asBoolean().getValue() : Numbers.whole(value).orElseThrow(Unsure::new) != 0;
+        return value.isBoolean()
+                ? value.asBoolean().getValue()
+                : Numbers.whole(value).orElseThrow(Unsure::new) != 0;
     }
 
     private static BsonArray array(BsonValue value) {

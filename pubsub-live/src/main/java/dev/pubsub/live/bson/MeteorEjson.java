@@ -102,7 +102,8 @@ public final class MeteorEjson {
 
     private static BsonValue decode(BsonValue json) {
         if (json.isArray()) {
-            return new BsonArray(json.asArray().stream().map(MeteorEjson::decode).toList());
+            return new BsonArray(
+                    json.asArray().stream().map(MeteorEjson::decode).toList());
         }
         if (!(json instanceof BsonDocument object)) {
             return json;
@@ -116,11 +117,12 @@ public final class MeteorEjson {
             case "$InfNaN" -> new BsonDouble(object.getNumber("$InfNaN").doubleValue() * Double.POSITIVE_INFINITY);
             case "$escape" -> decodeFields(object.getDocument("$escape"));
             case "$regexp", "$flags" -> new BsonRegularExpression(string(object, "$regexp"), string(object, "$flags"));
-            default -> switch (string(object, "$type")) {
-                case "oid" -> new BsonObjectId(new ObjectId(string(object, "$value")));
-                case "Decimal" -> new BsonDecimal128(Decimal128.parse(string(object, "$value")));
-                default -> decodeFields(object);
-            };
+            default ->
+                switch (string(object, "$type")) {
+                    case "oid" -> new BsonObjectId(new ObjectId(string(object, "$value")));
+                    case "Decimal" -> new BsonDecimal128(Decimal128.parse(string(object, "$value")));
+                    default -> decodeFields(object);
+                };
         };
     }
 
@@ -166,17 +168,34 @@ public final class MeteorEjson {
 
     private static BsonDocument wrapper(BsonValue value) {
         if (value instanceof BsonBinary binary && binary.getType() == 0) {
-            return new BsonDocument("$binary", new BsonString(Base64.getEncoder().encodeToString(binary.getData())));
+            return new BsonDocument(
+                    "$binary", new BsonString(Base64.getEncoder().encodeToString(binary.getData())));
         }
         return switch (value.getBsonType()) {
-            case DOUBLE -> new BsonDocument("$InfNaN", new BsonInt32((int) Math.signum(value.asDouble().getValue())));
-            case DATE_TIME -> new BsonDocument("$date", new BsonInt64(value.asDateTime().getValue()));
-            case OBJECT_ID -> pair("$type", "oid", "$value", value.asObjectId().getValue().toHexString());
-            case DECIMAL128 -> pair("$type", "Decimal", "$value", value.asDecimal128().getValue().toString());
-            case REGULAR_EXPRESSION -> pair(
-                    "$regexp", value.asRegularExpression().getPattern(), "$flags", value.asRegularExpression().getOptions());
-            default -> throw new PubSubException("Meteor's EJSON has no form for " + Edits.describe(value)
-                    + (value.isBinary() ? " with subtype " + value.asBinary().getType() : ""));
+            case DOUBLE ->
+                new BsonDocument("$InfNaN", new BsonInt32((int)
+                        Math.signum(value.asDouble().getValue())));
+            case DATE_TIME ->
+                new BsonDocument("$date", new BsonInt64(value.asDateTime().getValue()));
+            case OBJECT_ID ->
+                pair("$type", "oid", "$value", value.asObjectId().getValue().toHexString());
+            case DECIMAL128 ->
+                pair(
+                        "$type",
+                        "Decimal",
+                        "$value",
+                        value.asDecimal128().getValue().toString());
+            case REGULAR_EXPRESSION ->
+                pair(
+                        "$regexp",
+                        value.asRegularExpression().getPattern(),
+                        "$flags",
+                        value.asRegularExpression().getOptions());
+            default ->
+                throw new PubSubException("Meteor's EJSON has no form for " + Edits.describe(value)
+                        + (value.isBinary()
+                                ? " with subtype " + value.asBinary().getType()
+                                : ""));
         };
     }
 

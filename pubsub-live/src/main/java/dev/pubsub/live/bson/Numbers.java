@@ -119,7 +119,8 @@ final class Numbers {
             DoubleBinaryOperator doubles,
             BinaryOperator<BigDecimal> decimals) {
         if (isInteger(a) && isInteger(b)) {
-            long result = longs.applyAsLong(a.asNumber().longValue(), b.asNumber().longValue());
+            long result =
+                    longs.applyAsLong(a.asNumber().longValue(), b.asNumber().longValue());
             return a.isInt32() && b.isInt32() && result == (int) result
                     ? new BsonInt32((int) result)
                     : new BsonInt64(result);
@@ -143,10 +144,13 @@ final class Numbers {
             return exact;
         }
         BigDecimal rounded = exact.round(DOUBLE_DIGITS);
-        return rounded.setScale(rounded.scale() + DOUBLE_DIGITS.getPrecision() - rounded.precision(), RoundingMode.UNNECESSARY);
+        return rounded.setScale(
+                rounded.scale() + DOUBLE_DIGITS.getPrecision() - rounded.precision(), RoundingMode.UNNECESSARY);
     }
 
     private static double sign(BsonValue number) {
-        return isFinite(number) ? Math.copySign((double) exact(number).signum(), approximate(number)) : approximate(number);
+        return isFinite(number)
+                ? Math.copySign((double) exact(number).signum(), approximate(number))
+                : approximate(number);
     }
 }

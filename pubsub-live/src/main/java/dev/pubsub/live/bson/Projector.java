@@ -115,7 +115,9 @@ public final class Projector {
 
     private @Nullable BsonValue project(BsonValue value, Rule rule) {
         if (rule instanceof Slice slice) {
-            return value.isArray() ? new BsonArray(slice.cut().apply(value.asArray().getValues())) : value;
+            return value.isArray()
+                    ? new BsonArray(slice.cut().apply(value.asArray().getValues()))
+                    : value;
         }
         if (!(rule instanceof Fields fields)) {
             return rule == Choice.KEEP ? value : null;

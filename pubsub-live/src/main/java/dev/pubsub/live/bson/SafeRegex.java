@@ -22,8 +22,8 @@ final class SafeRegex {
             "\\[\\^?+(?![:.=])(?:" + RANGE + "|" + ESCAPE + "|[^\\[\\]\\\\&\\-\\x00])++-?\\]";
     private static final String CHARACTER = CLASS + "|" + ESCAPE + "|[^\\\\\\[\\](){}|^$*+?\\x00]";
     private static final String REPEAT = "(?:[*+?]|\\{\\d{1,3}(?:,\\d{0,3})?\\})\\??";
-    private static final Pattern TOKEN = Pattern.compile(
-            "(?:" + CHARACTER + ")(?:" + REPEAT + ")?|\\((?:\\?:)?|\\)\\??|[|^$]|\\\\[Azb]");
+    private static final Pattern TOKEN =
+            Pattern.compile("(?:" + CHARACTER + ")(?:" + REPEAT + ")?|\\((?:\\?:)?|\\)\\??|[|^$]|\\\\[Azb]");
 
     /** Java's own word boundary counts letters beyond ASCII. */
     private static final String WORD_BOUNDARY = "(?:(?<=\\w)(?!\\w)|(?<!\\w)(?=\\w))";

@@ -16,7 +16,11 @@ public final class Updater {
     private static final int MAX_PADDING = 1_500_000;
 
     /** One operator on one path. A {@code $rename} is two steps, and the one that writes names its source. */
-    private record Step(String operator, FieldPath path, Edits.Edit edit, @Nullable FieldPath source) {}
+    private record Step(
+            String operator,
+            FieldPath path,
+            Edits.Edit edit,
+            @Nullable FieldPath source) {}
 
     private final List<Step> steps;
 
@@ -54,8 +58,8 @@ public final class Updater {
         steps.sort((a, b) -> compare(a.path(), b.path()));
         for (int i = 1; i < steps.size(); i++) {
             if (steps.get(i - 1).path().covers(steps.get(i).path())) {
-                throw new PubSubException("An update cannot change both '" + steps.get(i - 1).path() + "' and '"
-                        + steps.get(i).path() + "'");
+                throw new PubSubException("An update cannot change both '"
+                        + steps.get(i - 1).path() + "' and '" + steps.get(i).path() + "'");
             }
         }
         return new Updater(steps);

@@ -119,7 +119,8 @@ final class ValueConditions {
     static Condition size(BsonValue operand) {
         long size = Numbers.whole(operand).orElse(-1);
         Unsure.unless(size >= 0);
-        return value -> Verdict.of(value != null && value.isArray() && value.asArray().size() == size);
+        return value ->
+                Verdict.of(value != null && value.isArray() && value.asArray().size() == size);
     }
 
     static Condition mod(BsonArray operands) {

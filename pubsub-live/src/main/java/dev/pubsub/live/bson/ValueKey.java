@@ -41,13 +41,12 @@ public final class ValueKey implements Comparable<ValueKey> {
      * string itself, {@code ~} and a number, or else an opening brace and a digest.
      */
     public String text() {
-        String text =
-                switch (value.getBsonType()) {
-                    case OBJECT_ID -> value.asObjectId().getValue().toHexString();
-                    case STRING, SYMBOL -> stringId(BsonOrder.text(value));
-                    case INT32, INT64, DOUBLE, DECIMAL128 -> "~" + number(value);
-                    default -> digest();
-                };
+        String text = switch (value.getBsonType()) {
+            case OBJECT_ID -> value.asObjectId().getValue().toHexString();
+            case STRING, SYMBOL -> stringId(BsonOrder.text(value));
+            case INT32, INT64, DOUBLE, DECIMAL128 -> "~" + number(value);
+            default -> digest();
+        };
         return text.length() <= MAX_TEXT ? text : digest();
     }
 
@@ -62,21 +61,23 @@ public final class ValueKey implements Comparable<ValueKey> {
     }
 
     private static String canonical(BsonValue value) {
-        String content =
-                switch (value.getBsonType()) {
-                    case INT32, INT64, DOUBLE, DECIMAL128 -> number(value);
-                    case STRING, SYMBOL -> BsonOrder.text(value);
-                    case DOCUMENT -> value.asDocument().entrySet().stream()
-                            .map(field -> field.getKey() + '\0' + canonical(field.getValue()))
-                            .collect(joining());
-                    case ARRAY -> value.asArray().stream().map(ValueKey::canonical).collect(joining());
-                    case BINARY -> value.asBinary().getType() + ":" + HexFormat.of().formatHex(value.asBinary().getData());
-                    case OBJECT_ID -> value.asObjectId().getValue().toHexString();
-                    case BOOLEAN -> Boolean.toString(value.asBoolean().getValue());
-                    case DATE_TIME -> Long.toString(value.asDateTime().getValue());
-                    case TIMESTAMP -> Long.toString(value.asTimestamp().getValue());
-                    default -> new BsonDocument("", value).toJson();
-                };
+        String content = switch (value.getBsonType()) {
+            case INT32, INT64, DOUBLE, DECIMAL128 -> number(value);
+            case STRING, SYMBOL -> BsonOrder.text(value);
+            case DOCUMENT ->
+                value.asDocument().entrySet().stream()
+                        .map(field -> field.getKey() + '\0' + canonical(field.getValue()))
+                        .collect(joining());
+            case ARRAY -> value.asArray().stream().map(ValueKey::canonical).collect(joining());
+            case BINARY ->
+                value.asBinary().getType() + ":"
+                        + HexFormat.of().formatHex(value.asBinary().getData());
+            case OBJECT_ID -> value.asObjectId().getValue().toHexString();
+            case BOOLEAN -> Boolean.toString(value.asBoolean().getValue());
+            case DATE_TIME -> Long.toString(value.asDateTime().getValue());
+            case TIMESTAMP -> Long.toString(value.asTimestamp().getValue());
+            default -> new BsonDocument("", value).toJson();
+        };
         return BsonOrder.rank(value) + ":" + content.length() + ":" + content;
     }
 
@@ -103,7 +104,8 @@ public final class ValueKey implements Comparable<ValueKey> {
                 yield hash;
             }
             case ARRAY -> value.asArray().stream().mapToInt(ValueKey::hash).reduce(1, (all, one) -> 31 * all + one);
-            case JAVASCRIPT_WITH_SCOPE -> value.asJavaScriptWithScope().getCode().hashCode();
+            case JAVASCRIPT_WITH_SCOPE ->
+                value.asJavaScriptWithScope().getCode().hashCode();
             default -> value.hashCode();
         };
     }
