@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** A main class run in a JVM of its own on this JVM's class path, to be read, paused and killed. */
@@ -57,7 +58,7 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Waits for the first line of standard output that matches, and fails at once if the output ends without one. */
     public String awaitLine(Predicate<String> wanted) {
-        Wait.until("a line from the child JVM", () -> !out.reader.isAlive() || first(wanted).isPresent());
+        Wait.until("a line from the child JVM", () -> out.reader.isDone() || first(wanted).isPresent());
         return first(wanted).orElseThrow(() -> {
             awaitExit();
             return new AssertionError("The child JVM ended without the line:\n" + String.join("\n", errors()));
@@ -99,7 +100,7 @@ public final class ChildJvm implements AutoCloseable {
     /** Waits until it has ended and its output is read, and gives its exit status. */
     public int awaitExit() {
         int status = program.awaitExit();
-        Wait.until("the child JVM's output ends", () -> !out.reader.isAlive() && !err.reader.isAlive());
+        Wait.until("the child JVM's output ends", () -> out.reader.isDone() && err.reader.isDone());
         return status;
     }
 
@@ -115,12 +116,10 @@ public final class ChildJvm implements AutoCloseable {
 
     private static final class Output {
         final List<String> lines = Collections.synchronizedList(new ArrayList<>());
-        final Thread reader;
+        final CompletableFuture<Void> reader;
 
         Output(BufferedReader stream) {
-            reader = new Thread(() -> stream.lines().forEach(lines::add), "pubsub-testkit-child");
-            reader.setDaemon(true);
-            reader.start();
+            reader = Threads.spawn(() -> stream.lines().forEach(lines::add));
         }
     }
 }

@@ -178,7 +178,7 @@ public final class FaultProxy implements AutoCloseable {
             ServerSocket listener = new ServerSocket();
             listener.setReuseAddress(true);
             listener.bind(new InetSocketAddress(Port.HOST, port()), 512);
-            CompletableFuture<Void> ended = spawn(() -> accept(listener));
+            CompletableFuture<Void> ended = Threads.spawn(() -> accept(listener));
             return () -> {
                 closeQuietly(listener);
                 ended.join();
@@ -196,14 +196,6 @@ public final class FaultProxy implements AutoCloseable {
         } catch (IOException closed) {
             // That is how refuse() ends this loop.
         }
-    }
-
-    private static CompletableFuture<Void> spawn(Runnable work) {
-        return CompletableFuture.runAsync(work, task -> {
-            Thread thread = new Thread(task, "pubsub-testkit-proxy");
-            thread.setDaemon(true);
-            thread.start();
-        });
     }
 
     private static void closeQuietly(Closeable socket) {
@@ -242,8 +234,8 @@ public final class FaultProxy implements AutoCloseable {
                 server.connect(new InetSocketAddress(Port.HOST, target));
                 server.setTcpNoDelay(true);
                 client.setTcpNoDelay(true);
-                spawn(() -> pump(client, server, Direction.TO_SERVER));
-                spawn(() -> pump(server, client, Direction.TO_CLIENT));
+                Threads.spawn(() -> pump(client, server, Direction.TO_SERVER));
+                Threads.spawn(() -> pump(server, client, Direction.TO_CLIENT));
             } catch (IOException serverIsDown) {
                 close();
             }

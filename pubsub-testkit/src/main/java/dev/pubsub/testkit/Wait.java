@@ -2,6 +2,8 @@ package dev.pubsub.testkit;
 
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
@@ -20,11 +22,19 @@ final class Wait {
         polling().untilAsserted(assertion);
     }
 
+    /** The stage's result. Its failure is the cause of a {@code CompletionException}. */
+    static <T> T result(CompletionStage<T> stage) {
+        return stage.toCompletableFuture()
+                .copy()
+                .orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS)
+                .join();
+    }
+
     static ConditionFactory polling() {
         return Awaitility.await()
                 .atMost(LIMIT)
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(10))
+                .pollInterval(Duration.ofMillis(5))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions();
     }
