@@ -17,5 +17,14 @@
       <groupId>dev.pubsub</groupId>
       <artifactId>pubsub-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,61 @@
+package dev.pubsub.redis;
+
+import dev.pubsub.spi.Batch;
+import dev.pubsub.spi.Slice;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+
+/** Makes the calls of {@code append.lua} for one partition. Each answers with the id of the log's newest entry. */
+final class Appender {
+    private static final Script APPEND = new Script("append.lua");
+    private static final int SETTINGS = 8;
+
+    /** What a stream spends on an entry and on each of its slices, beyond the frames; a little more than measured. */
+    private static final int ENTRY_COST = 64;
+
+    private static final int SLICE_COST = 16;
+
+    private final Names names;
+    private final List<byte[]> keys;
+    private final byte[][] fixed;
+
+    Appender(Names names, long logSize, Duration logAge) {
+        this.names = names;
+        keys = names.logKeys();
+        fixed = new byte[][] {
+            Request.bytes(names.isCluster() ? "SPUBLISH" : "PUBLISH"),
+            names.isCluster() ? names.wideChannel() : new byte[0],
+            Request.bytes(logSize),
+            Request.bytes(logAge.toMillis())
+        };
+    }
+
+    /** Stores and publishes a batch, unless the log already took its sender's sequence. Sequence 0 is always taken. */
+    Script.Call append(Batch batch) {
+        List<Slice> slices = batch.slices();
+        int count = slices.size();
+        byte[][] arguments = Arrays.copyOf(fixed, SETTINGS + 2 * count);
+        ByteBuffer sizes = ByteBuffer.allocate(count * Integer.BYTES);
+        long cost = ENTRY_COST;
+        for (int i = 0; i < count; i++) {
+            byte[] frame = slices.get(i).encode();
+            arguments[SETTINGS + i] = frame;
+            arguments[SETTINGS + count + i] = names.channel(slices.get(i).topic());
+            sizes.putInt(frame.length);
+            cost += frame.length + SLICE_COST;
+        }
+        // Batches without a sequence share one field, so that they cannot overwrite what a sender has reached.
+        arguments[4] = Request.bytes("sender:" + (batch.sequence() == 0 ? "" : batch.sender()));
+        arguments[5] = Request.bytes(batch.sequence());
+        arguments[6] = Request.bytes(cost);
+        arguments[7] = sizes.array();
+        return APPEND.call(keys, Arrays.asList(arguments));
+    }
+
+    /** Checks that the server is still the log's primary, starts an epoch if it is a new one, and trims by age. */
+    Script.Call mark() {
+        return append(new Batch("", 0, List.of()));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.pubsub.redis;
+
+import dev.pubsub.spi.Interest;
+import io.lettuce.core.protocol.CommandType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A link's subscriptions. A topic is a channel and a prefix is a pattern, but for two cases in which one wide
+ * subscription stands in for prefixes: Cluster has no sharded patterns, and an ACL allows only patterns that it lists
+ * letter for letter.
+ *
+ * <p>The monitor guards the sets. Core asks for one change at a time.
+ */
+final class Channels {
+    private final Connection connection;
+    private final Names names;
+    private final CommandType subscribe;
+    private final CommandType unsubscribe;
+
+    /** Kept only on Cluster, where the socket outlives the link. */
+    private final Set<Interest> topics = new HashSet<>();
+
+    private final Set<Interest> widened = new HashSet<>();
+
+    Channels(Connection connection, Names names) {
+        this.connection = connection;
+        this.names = names;
+        subscribe = names.isCluster() ? CommandType.SSUBSCRIBE : CommandType.SUBSCRIBE;
+        unsubscribe = names.isCluster() ? CommandType.SUNSUBSCRIBE : CommandType.UNSUBSCRIBE;
+    }
+
+    synchronized CompletableFuture<Void> add(Set<Interest> interests) {
+        List<Interest> exact = interests.stream().filter(it -> !it.prefix()).toList();
+        List<Interest> prefixes = interests.stream().filter(Interest::prefix).toList();
+        if (names.isCluster()) {
+            topics.addAll(exact);
+        }
+        return CompletableFuture.allOf(connection.change(subscribe, channels(exact)), addPrefixes(prefixes));
+    }
+
+    synchronized CompletableFuture<Void> remove(Set<Interest> interests) {
+        List<Interest> exact = new ArrayList<>();
+        List<Interest> patterns = new ArrayList<>();
+        boolean wasWide = !widened.isEmpty();
+        for (Interest interest : interests) {
+            topics.remove(interest);
+            if (!widened.remove(interest)) {
+                (interest.prefix() ? patterns : exact).add(interest);
+            }
+        }
+        return CompletableFuture.allOf(
+                connection.change(unsubscribe, channels(exact)),
+                connection.change(CommandType.PUNSUBSCRIBE, channels(patterns)),
+                connection.change(
+                        names.isCluster() ? unsubscribe : CommandType.PUNSUBSCRIBE,
+                        wasWide && widened.isEmpty() ? wide() : List.of()));
+    }
+
+    /** Leaves a socket that other partitions go on using. */
+    synchronized void removeAll() {
+        Set<Interest> all = new HashSet<>(topics);
+        all.addAll(widened);
+        remove(all);
+    }
+
+    private CompletableFuture<Void> addPrefixes(List<Interest> prefixes) {
+        if (names.isCluster() || !widened.isEmpty()) {
+            return widen(prefixes);
+        }
+        return connection
+                .change(CommandType.PSUBSCRIBE, channels(prefixes))
+                .exceptionallyCompose(
+                        error -> Errors.isRefusal(error) ? widen(prefixes) : CompletableFuture.failedFuture(error));
+    }
+
+    private synchronized CompletableFuture<Void> widen(List<Interest> prefixes) {
+        widened.addAll(prefixes);
+        return connection.change(
+                names.isCluster() ? subscribe : CommandType.PSUBSCRIBE, prefixes.isEmpty() ? List.of() : wide());
+    }
+
+    private List<byte[]> wide() {
+        return List.of(names.isCluster() ? names.wideChannel() : names.namespacePattern());
+    }
+
+    private List<byte[]> channels(List<Interest> interests) {
+        return interests.stream()
+                .map(it -> it.prefix() ? Names.startingWith(names.channel(it.text())) : names.channel(it.text()))
+                .toList();
+    }
+}

@@ -1,0 +1,201 @@
+package dev.pubsub.redis;
+
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.push.PushListener;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.RedisCommand;
+import io.lettuce.core.pubsub.RedisPubSubListener;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One socket to one server, for commands and subscriptions alike. So a link writes only to the server that it listens
+ * on, and a reply comes after every message that was published before its command ran.
+ *
+ * <p>Replies and messages are handed over on the I/O thread, in the socket's order. Once it has ended, none are. The
+ * monitor guards only {@code changes}, the queue of subscription changes.
+ */
+final class Connection {
+    /** The server queues a confirmation for each channel, and drops a client that has 32 MB queued. */
+    private static final int CHANNELS_AT_ONCE = 8192;
+
+    /** Short, since a link has usually waited in vain already, and a false alarm costs only a reconnect. */
+    private static final Duration PROBE_DEADLINE = Duration.ofSeconds(1);
+
+    private final Driver driver;
+    private final StatefulRedisPubSubConnection<byte[], ByteBuffer> socket;
+    private final Map<Integer, User> users = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable Throwable> ended = new AtomicReference<>();
+    private CompletableFuture<?> changes = CompletableFuture.completedFuture(null);
+    private volatile Set<ByteBuffer> leaving = Set.of();
+
+    /** A link, as its connection sees it. */
+    interface User {
+        RedisPubSubListener<byte[], ByteBuffer> listener();
+
+        void broken(Throwable cause);
+    }
+
+    private Connection(Driver driver, StatefulRedisPubSubConnection<byte[], ByteBuffer> socket) {
+        this.driver = driver;
+        this.socket = socket;
+    }
+
+    static CompletableFuture<Connection> open(Driver driver, RedisURI server) {
+        return driver.connectPubSub(server, Request.CODEC).thenApply(socket -> {
+            Connection connection = new Connection(driver, socket);
+            connection.watch(Deployment.address(server));
+            return connection;
+        });
+    }
+
+    private void watch(String address) {
+        socket.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
+                end(new RedisException("the connection to " + address + " was closed"));
+            }
+        });
+        // A slot that moves takes its subscriptions along, and this is the only sign of it.
+        socket.addListener((PushListener) push -> {
+            if (push.getType().equals("sunsubscribe")
+                    && !leaving.contains(push.getContent().get(1))) {
+                end(new RedisException("a slot has moved away from " + address));
+            }
+        });
+        if (!socket.isOpen()) {
+            end(new RedisException("the connection to " + address + " was closed"));
+        }
+    }
+
+    /** Adds a partition's link. Two would undo each other's subscriptions, so an earlier one ends the connection. */
+    void join(int partition, User user) {
+        socket.addListener(user.listener());
+        if (users.putIfAbsent(partition, user) != null) {
+            end(new RedisException("a newer link replaced this one"));
+        }
+    }
+
+    /** Removes a link, and closes the socket after the last. */
+    void leave(int partition, User user) {
+        socket.removeListener(user.listener());
+        if (users.remove(partition, user) && users.isEmpty()) {
+            end(new RedisException("the connection was closed"));
+        }
+    }
+
+    /** Closes the socket and breaks every link on it. */
+    void end(Throwable cause) {
+        if (ended.compareAndSet(null, cause)) {
+            users.values().forEach(user -> user.broken(cause));
+            socket.closeAsync();
+        }
+    }
+
+    boolean hasEnded() {
+        return ended.get() != null;
+    }
+
+    /** Ends the connection unless the answer comes in time: for waits that core may abandon without telling us. */
+    <T> CompletableFuture<T> orEnd(CompletableFuture<T> answer, Duration deadline) {
+        Future<?> timer = driver.schedule(deadline, () -> end(new RedisException("the server does not answer")));
+        return answer.whenComplete((result, error) -> timer.cancel(false));
+    }
+
+    /**
+     * Checks the socket after a link has left it. If it froze, the other links would leave and rejoin it one by one,
+     * and it would never be closed.
+     */
+    void probe() {
+        orEnd(send(new Request(CommandType.PING), Function.identity()), PROBE_DEADLINE);
+    }
+
+    /** Sends a command. {@code read} gets the reply on the I/O thread, before any later message is handed over. */
+    <T> CompletableFuture<T> send(Request request, Function<List<byte[]>, T> read) {
+        return send(List.of(request), read);
+    }
+
+    /** Sends commands in one write, and reads the last one's reply. Fails if any of them does. */
+    <T> CompletableFuture<T> send(List<Request> requests, Function<List<byte[]>, T> read) {
+        int last = requests.size() - 1;
+        AsyncCommand<byte[], ByteBuffer, List<byte[]>> command = new AsyncCommand<>(requests.get(last));
+        CompletableFuture<T> result = command.handle((reply, error) -> {
+            Throwable failure = ended.get() != null ? ended.get() : error;
+            if (failure != null) {
+                throw Errors.explain(failure);
+            }
+            for (int i = 0; i < last; i++) {
+                requests.get(i).check();
+            }
+            return read.apply(reply);
+        });
+        try {
+            if (last == 0) {
+                socket.dispatch(command);
+            } else {
+                List<RedisCommand<byte[], ByteBuffer, ?>> all = new ArrayList<>(requests);
+                all.set(last, command);
+                socket.dispatch(all);
+            }
+        } catch (RuntimeException e) {
+            command.completeExceptionally(e);
+        }
+        return result;
+    }
+
+    /** Subscribes or unsubscribes, after the changes that were asked for earlier. */
+    synchronized CompletableFuture<Void> change(CommandType command, List<byte[]> channels) {
+        if (channels.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        CompletableFuture<Void> done = changes.handle((result, earlierError) -> null);
+        for (int from = 0; from < channels.size(); from += CHANNELS_AT_ONCE) {
+            List<byte[]> some = channels.subList(from, Math.min(channels.size(), from + CHANNELS_AT_ONCE));
+            done = done.thenCompose(previous -> changeNow(command, some));
+        }
+        changes = done;
+        return done;
+    }
+
+    /**
+     * Lettuce takes a command's first confirmation for its reply, and would take the next for the reply of a like
+     * command. A PING in between waits them out.
+     */
+    private CompletableFuture<Void> changeNow(CommandType command, List<byte[]> channels) {
+        leaving = command == CommandType.SUNSUBSCRIBE
+                ? channels.stream().map(ByteBuffer::wrap).collect(Collectors.toSet())
+                : Set.of();
+        CompletableFuture<?> changed = send(new Request(command).addAll(channels), Function.identity());
+        AsyncCommand<byte[], ByteBuffer, List<byte[]>> ping = new AsyncCommand<>(new Request(CommandType.PING));
+        CompletableFuture<?> confirmed = ping.whenComplete((pong, error) -> {
+            leaving = Set.of();
+            if (error != null) {
+                // The error may be the change's own, and then every later reply would go to the wrong command.
+                end(Errors.explain(error));
+            }
+        });
+        socket.dispatch(ping);
+        return confirmed.handle((pong, error) -> changed).thenCompose(it -> it).thenRun(() -> {
+            Throwable failure = ended.get();
+            if (failure != null) {
+                throw Errors.explain(failure);
+            }
+        });
+    }
+}

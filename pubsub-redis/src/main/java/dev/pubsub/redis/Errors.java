@@ -1,0 +1,83 @@
+package dev.pubsub.redis;
+
+import dev.pubsub.spi.RefusedException;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisURI;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.regex.Pattern;
+
+/** Turns Lettuce's failures into ones that name the cause, hold no password, and say whether a retry can help. */
+final class Errors {
+    /** A server that does not know HELLO repeats its arguments, the password among them. */
+    private static final Pattern NOISE = Pattern.compile("(?s),? with args beginning with.*| script: [0-9a-f]{40}.*");
+
+    private static final List<Refusal> REFUSALS = List.of(
+            new Refusal("^WRONGPASS|^ERR invalid password|^ERR AUTH", "wrong user name or password"),
+            new Refusal("^NOAUTH", "the server needs a password"),
+            new Refusal("^NOPERM|ACL failure|user executing the script", "the user lacks an ACL permission"),
+            new Refusal("^DENIED", "the server is in protected mode"),
+            new Refusal("WRONGTYPE", "a key of this namespace holds other data"),
+            new Refusal("^ERR DB index|^ERR SELECT is not", "the server has no such database"),
+            new Refusal("^NOPROTO|^ERR unknown command", "a command is missing; Redis 7 or Valkey is needed"),
+            new Refusal("cluster support disabled", "the server is not part of a Cluster, so use the scheme redis"),
+            new Refusal("^REFUSED", "the namespace cannot be used"));
+
+    private record Refusal(Pattern reply, String meaning) {
+        Refusal(String reply, String meaning) {
+            this(Pattern.compile(reply), meaning);
+        }
+    }
+
+    private Errors() {}
+
+    /** The failure of a command. Causes are left out, since their messages are not ours to vouch for. */
+    static RuntimeException explain(Throwable error) {
+        return explain("", error);
+    }
+
+    static RuntimeException connecting(RedisURI server, Throwable error) {
+        return explain("cannot connect to " + Deployment.address(server) + ": ", error);
+    }
+
+    private static RuntimeException explain(String context, Throwable error) {
+        Throwable root = root(error);
+        if (root instanceof RefusedException refused) {
+            return refused;
+        }
+        String text = root.getMessage() == null
+                ? root.getClass().getSimpleName()
+                : NOISE.matcher(root.getMessage()).replaceFirst("");
+        if (root instanceof RedisCommandExecutionException) {
+            for (Refusal refusal : REFUSALS) {
+                if (refusal.reply().matcher(text).find()) {
+                    return new RefusedException(context + refusal.meaning() + " (" + text + ")", null);
+                }
+            }
+        }
+        return new RedisException(context + text);
+    }
+
+    /** Whether the server answered with this error code. */
+    static boolean is(String code, Throwable error) {
+        return String.valueOf(root(error).getMessage()).startsWith(code);
+    }
+
+    static boolean isRefusal(Throwable error) {
+        return root(error) instanceof RefusedException;
+    }
+
+    /** The same failure, to be thrown from a stage's callback. */
+    static CompletionException rethrow(Throwable error) {
+        return error instanceof CompletionException wrapped ? wrapped : new CompletionException(error);
+    }
+
+    private static Throwable root(Throwable error) {
+        Throwable root = error;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return root;
+    }
+}

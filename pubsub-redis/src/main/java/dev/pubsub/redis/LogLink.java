@@ -1,0 +1,122 @@
+package dev.pubsub.redis;
+
+import dev.pubsub.spi.Batch;
+import dev.pubsub.spi.Interest;
+import dev.pubsub.spi.Link;
+import dev.pubsub.spi.Log;
+import dev.pubsub.spi.Receiver;
+import dev.pubsub.spi.RefusedException;
+import dev.pubsub.spi.Registry;
+import io.lettuce.core.pubsub.RedisPubSubListener;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link to one partition, with its log and the registry.
+ *
+ * <p>Its writes, reads and subscriptions share one {@link Connection}, so the reply to a mark is in order with the
+ * slices. Only the I/O thread touches {@code head}.
+ */
+final class LogLink implements Link, Connection.User {
+    private final Connection connection;
+    private final Names names;
+    private final Appender appender;
+    private final Receiver receiver;
+    private final Pushes pushes;
+    private final Channels channels;
+    private @Nullable EntryId head;
+
+    private LogLink(Connection connection, Names names, Appender appender, Receiver receiver) {
+        this.connection = connection;
+        this.names = names;
+        this.appender = appender;
+        this.receiver = receiver;
+        pushes = new Pushes(names, receiver);
+        channels = new Channels(connection, names);
+    }
+
+    /** Marks first, so that no batch goes to a server before the log has noticed that it is a new one. */
+    static CompletableFuture<Link> open(Connection connection, Names names, Appender appender, Receiver receiver) {
+        LogLink link = new LogLink(connection, names, appender, receiver);
+        connection.join(names.partition(), link);
+        return connection
+                .orEnd(appender.mark().run(connection, link::readHead), Driver.DEADLINE)
+                .handle((head, error) -> {
+                    if (error == null) {
+                        return link;
+                    }
+                    link.close();
+                    if (!names.isCluster() && Errors.is("MOVED", error)) {
+                        throw new RefusedException(
+                                "the server is part of a Cluster, so use the scheme redis-cluster", null);
+                    }
+                    throw Errors.rethrow(error);
+                });
+    }
+
+    @Override
+    public CompletionStage<Void> subscribe(Set<Interest> interests) {
+        return channels.add(interests);
+    }
+
+    @Override
+    public CompletionStage<Void> unsubscribe(Set<Interest> interests) {
+        return channels.remove(interests);
+    }
+
+    @Override
+    public CompletionStage<Void> broadcast(Batch batch) {
+        return appender.append(batch).run(connection, id -> null);
+    }
+
+    @Override
+    public CompletionStage<Void> mark() {
+        return appender.mark().run(connection, reply -> {
+            receiver.progress(readHead(reply).toString());
+            return null;
+        });
+    }
+
+    @Override
+    public Log log() {
+        return new StreamLog(connection, names, appender, receiver);
+    }
+
+    @Override
+    public Registry registry() {
+        return new RedisRegistry(connection, names, receiver);
+    }
+
+    @Override
+    public void close() {
+        connection.leave(names.partition(), this);
+        if (!connection.hasEnded()) {
+            channels.removeAll();
+            connection.probe();
+        }
+    }
+
+    @Override
+    public RedisPubSubListener<byte[], ByteBuffer> listener() {
+        return pushes;
+    }
+
+    @Override
+    public void broken(Throwable cause) {
+        receiver.broken(cause);
+    }
+
+    /** A server that is a replica between two marks keeps its connections, and may have missed or lost messages. */
+    private EntryId readHead(List<byte[]> reply) {
+        EntryId newest = EntryId.of(Request.text(reply.get(0)));
+        if (head != null && head.log().equals(newest.log()) && head.epoch() != newest.epoch()) {
+            receiver.gap(StreamLog.NEW_PRIMARY);
+        }
+        head = newest;
+        return newest;
+    }
+}

@@ -1,0 +1,173 @@
+-- Appends a batch to a partition's log and publishes its slices. With no slices it is a mark: it checks the server
+-- and tidies up. Either way it answers with the id of the newest entry. docs/formats-redis.md describes the keys.
+--
+-- ARGV is the eight settings below, then every slice's frame, then every slice's channel.
+local log, state = KEYS[1], KEYS[2]
+local publish, wideChannel = ARGV[1], ARGV[2]
+local logSize, logAge = tonumber(ARGV[3]), tonumber(ARGV[4])
+local sender, sequence = ARGV[5], tonumber(ARGV[6])
+local cost, sizes = tonumber(ARGV[7]), ARGV[8]
+local count = (#ARGV - 8) / 2
+
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+-- The log is trimmed a chunk at a time, which spares a record of every entry's size and age. 'sealed' is the bytes
+-- in full chunks and 'open' those in the newest, which was begun at the time 'opened' and last added to at 'written'.
+local version, name, epoch, head, sealed, open, opened, written, taken = unpack(redis.call(
+  'HMGET', state, 'version', 'name', 'epoch', 'head', 'sealed', 'open', 'opened', 'written', sender))
+sealed, open, opened, written = tonumber(sealed), tonumber(open), tonumber(opened), tonumber(written)
+
+local function fail(message)
+  error(redis.error_reply(message))
+end
+
+if version and version ~= '1' then
+  fail('REFUSED ' .. state .. ' was written by a newer release of this library')
+end
+
+-- Adds an entry. False if that stream id cannot be had, since somebody deleted the stream or wrote past us.
+local function add(id, ...)
+  local added = redis.pcall('XADD', log, 'NOMKSTREAM', id, 'v1', ...)
+  if type(added) ~= 'table' then
+    return added
+  elseif not string.find(added.err, 'equal or smaller') then
+    error(added)
+  end
+  return false
+end
+
+local function server()
+  if not redis.acl_check_cmd then
+    fail('REFUSED the server is too old: Redis 7 or Valkey is needed')
+  end
+  local info = redis.call('INFO', 'server', 'replication', 'cluster')
+  if string.find(info, '\ncluster_enabled:1', 1, true) and publish == 'PUBLISH' then
+    fail('MOVED')
+  elseif not string.find(info, '\nrole:master', 1, true) then
+    fail('READONLY the server is a replica')
+  end
+  return string.match(info, '\nrun_id:(%x+)'), string.match(info, '\nmaster_replid:(%x+)'),
+    not string.find(info, '\nsecond_repl_offset:-1', 1, true)
+end
+
+-- Starts an epoch with an empty entry, so that no id is used twice and a reader sees that entries may be lost.
+local function begin(wiped)
+  local run, history = server()
+  local random = redis.sha1hex(run .. clock[1] .. clock[2] .. log)
+  local millis = epoch and math.max(now, string.sub(epoch, 1, -7) + 1) or now
+  epoch = string.format('%.0f%06d', millis, tonumber(string.sub(random, 13, 19), 16) % 1000000)
+  head = epoch .. '-0'
+  if wiped or not add(head, '') then
+    redis.call('XLEN', log) -- Fails, and so spares the key, if it is not a stream.
+    redis.call('DEL', log)
+    redis.call('XADD', log, head, 'v1', '')
+    name, sealed, open, opened = string.sub(random, 1, 12), 0, 0, now
+    redis.call('HSET', state, 'version', '1', 'name', name, 'sealed', 0, 'chunks', '', 'opened', now, 'dropped', now)
+  end
+  open, written = open + 64, now
+  redis.call('HSET', state, 'epoch', epoch, 'head', head, 'run', run, 'history', history, 'open', open, 'written', now)
+end
+
+-- Drops the oldest chunks while the log is too large or they are too old. No chunk holds the newest entry.
+local function trim(newChunk)
+  local chunks = redis.call('HGET', state, 'chunks') .. newChunk
+  local keepFrom, dropped
+  while true do
+    local lastEpoch, last, bytes, time, rest = string.match(chunks, '^(%d+)%-(%d+) (%d+) (%d+),(.*)')
+    if not rest or (sealed + open <= logSize and tonumber(time) >= now - logAge) then
+      break
+    end
+    keepFrom, dropped = string.format('%s-%.0f', lastEpoch, last + 1), time
+    chunks, sealed = rest, sealed - bytes
+  end
+  if keepFrom then
+    redis.call('XTRIM', log, 'MINID', keepFrom)
+    redis.call('HSET', state, 'chunks', chunks, 'sealed', sealed, 'dropped', dropped)
+  elseif newChunk ~= '' then
+    redis.call('HSET', state, 'chunks', chunks, 'sealed', sealed)
+  end
+end
+
+-- A link's batches follow its marks on one connection, so only marks and transactions need to look at the server.
+if not version then
+  begin(true)
+elseif sequence == 0 then
+  local run, history, promoted = server()
+  local lastRun, lastHistory = unpack(redis.call('HMGET', state, 'run', 'history'))
+  if redis.call('XLEN', log) == 0 then
+    begin(true)
+  elseif run ~= lastRun or (promoted and history ~= lastHistory) then
+    begin(false)
+  end
+end
+
+if count == 0 then
+  trim('')
+  if written < now - logAge and redis.call('XTRIM', log, 'MINID', head) > 0 then
+    redis.call('HSET', state, 'dropped', written)
+  end
+  -- Every sender marks when it connects, so a sample each time keeps the forgettable ones few.
+  local forgetBefore = math.min(redis.call('HGET', state, 'dropped'), now - logAge)
+  local sample = redis.call('HRANDFIELD', state, 32, 'WITHVALUES')
+  for i = 1, #sample, 2 do
+    if string.sub(sample[i], 1, 7) == 'sender:' and tonumber(string.match(sample[i + 1], '%d+$')) < forgetBefore then
+      redis.call('HDEL', state, sample[i])
+    end
+  end
+  return name .. '-' .. head
+end
+
+if taken and sequence > 0 and sequence <= tonumber(string.match(taken, '^%d+')) then
+  return name .. '-' .. head
+end
+
+-- Nothing is rolled back, so a batch that could not be published must not be stored.
+if not redis.acl_check_cmd(publish, ARGV[9 + count], '') then
+  fail('NOPERM this user may not ' .. publish .. ' to ' .. ARGV[9 + count])
+end
+
+-- A field for each frame spares a copy, but Lua cannot pass many thousands of arguments.
+local fields = {sizes}
+if count <= 512 then
+  for i = 1, count do
+    fields[2 * i], fields[2 * i + 1] = 'd', ARGV[8 + i]
+  end
+else
+  fields[2], fields[3] = 'd', table.concat(ARGV, '', 9, 8 + count)
+end
+local id = add(epoch .. '-*', unpack(fields))
+if not id or string.sub(id, -2) == '-0' then
+  begin(true)
+  id = add(epoch .. '-*', unpack(fields))
+end
+
+-- Lua copies and hashes every new string, so a large frame follows its header as a message of its own.
+local header = '@1 ' .. name .. '-' .. id .. ' '
+local call, wide = redis.call, wideChannel ~= ''
+for i = 9, 8 + count do
+  local frame, channel = ARGV[i], ARGV[i + count]
+  if #frame < 2048 then
+    frame = header .. frame
+  else
+    call(publish, channel, header)
+    if wide then
+      call(publish, wideChannel, header)
+    end
+  end
+  call(publish, channel, frame)
+  wide = wide and call(publish, wideChannel, frame) > 0
+end
+
+local newChunk = ''
+if open + cost > logSize / 16 or opened < now - logAge / 16 then
+  newChunk = string.format('%s %.0f %.0f,', head, open, written)
+  sealed, open, opened = sealed + open, 0, now
+end
+open = open + cost
+local stamp = string.format('%.0f', now)
+call('HSET', state, 'head', id, 'open', open, 'opened', opened, 'written', stamp, sender, ARGV[6] .. ' ' .. stamp)
+if newChunk ~= '' or sealed + open > logSize then
+  trim(newChunk)
+end
+return name .. '-' .. id
