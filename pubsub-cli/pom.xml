@@ -12,6 +12,10 @@
   <artifactId>pubsub-cli</artifactId>
   <description>The pubsub command</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.pubsub</groupId>
@@ -46,8 +50,7 @@
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
+      <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.pubsub</groupId>

@@ -21,5 +21,10 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.pubsub</groupId>
+      <artifactId>pubsub-local</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -7,10 +7,12 @@ module dev.pubsub.cli {
     requires dev.pubsub.live;
     requires dev.pubsub.local;
     requires info.picocli;
+    requires org.slf4j;
     requires tools.jackson.core;
 
     opens dev.pubsub.cli to
-            info.picocli;
+            info.picocli,
+            org.slf4j;
 
     uses dev.pubsub.spi.AdapterProvider;
 }

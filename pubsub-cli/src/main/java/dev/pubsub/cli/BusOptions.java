@@ -12,6 +12,8 @@ import picocli.CommandLine.Option;
 
 /** The options that every subcommand has: where the bus is, and how long to wait for it. */
 final class BusOptions {
+    static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+
     private static final String URL_VARIABLE = "PUBSUB_URL";
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6}(?:\\.\\d+)?) ?(ms|s|m|)");
 
@@ -40,7 +42,7 @@ final class BusOptions {
     @Option(names = "--verbose", description = "Show the library's log on stderr.")
     void verbose(boolean verbose) {
         if (verbose) {
-            System.setProperty("org.slf4j.simpleLogger.log.dev.pubsub", "info");
+            LibraryLog.show("dev.pubsub");
         }
     }
 
@@ -90,7 +92,7 @@ final class BusOptions {
     PubSub.Builder builder(List<Route> routes) {
         return Misuse.ifRefused(() -> {
             PubSub.Builder builder = PubSub.builder();
-            timeout().ifPresent(builder::timeout);
+            builder.timeout(timeout().orElse(DEFAULT_TIMEOUT));
             routes.forEach(route -> builder.route(route.glob(), route.uri()));
             return builder;
         });

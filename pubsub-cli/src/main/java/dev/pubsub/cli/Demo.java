@@ -3,13 +3,11 @@ package dev.pubsub.cli;
 import dev.pubsub.PubSub;
 import dev.pubsub.local.LocalNetwork;
 import dev.pubsub.spi.Adapter;
-import dev.pubsub.spi.AdapterProvider;
 import dev.pubsub.spi.config.AdapterUri;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -82,15 +80,6 @@ final class Demo implements Runnable, Tour.Stage {
 
     private Adapter adapterFor(String uri) {
         LocalNetwork network = networks.get(uri);
-        if (network != null) {
-            return network.adapter();
-        }
-        String scheme = AdapterUri.parse(uri).scheme();
-        for (AdapterProvider provider : ServiceLoader.load(AdapterProvider.class)) {
-            if (provider.schemes().contains(scheme)) {
-                return provider.create(uri);
-            }
-        }
-        throw new Misuse("No adapter has the scheme '" + scheme + "': try redis:// or mongodb://");
+        return network != null ? network.adapter() : Route.adapterFor(uri);
     }
 }

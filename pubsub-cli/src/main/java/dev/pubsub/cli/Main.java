@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -49,12 +50,11 @@ final class Main {
     }
 
     static int run(Console console, String... args) {
-        // The libraries' logs would bury the one line that says what went wrong.
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
+        LibraryLog.install(console);
         try {
             checkDecoded(args);
             CommandLine parser = parser(console);
-            CommandLine.ParseResult parsed = parser.parseArgs(args);
+            CommandLine.ParseResult parsed = parser.parseArgs(withHelpAsOption(args));
             if (CommandLine.printHelpIfRequested(parsed)) {
                 return ExitCode.OK;
             }
@@ -87,12 +87,21 @@ final class Main {
                 .addSubcommand(new Sub(console))
                 .addSubcommand(new Who(console))
                 .addSubcommand(new Clients(console))
-                .addSubcommand(new CommandLine.HelpCommand())
+                .addSubcommand(new Watch(console))
+                .addSubcommand(new Relay(console))
                 // A message such as "@ada" is text, not a file of arguments.
                 .setExpandAtFiles(false);
         String release = Main.class.getPackage().getImplementationVersion();
         parser.getCommandSpec().version("pubsub " + Objects.requireNonNullElse(release, "(not packaged)"));
         return parser;
+    }
+
+    /** {@code help sub} means {@code sub --help}. */
+    private static String[] withHelpAsOption(String[] args) {
+        return args.length > 0 && args[0].equals("help")
+                ? Stream.concat(Arrays.stream(args).skip(1), Stream.of("--help"))
+                        .toArray(String[]::new)
+                : args;
     }
 
     /** The JVM has already replaced what it could not decode, and such a topic would silently be another one. */

@@ -17,12 +17,12 @@ final class Node implements AutoCloseable {
     /** Long enough for a second attempt, and short enough that a mistyped port is reported at once. */
     private static final Duration PATIENCE_AFTER_FAILURE = Duration.ofSeconds(1);
 
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration CLOSING_IN_AN_OUTAGE = Duration.ofSeconds(1);
     private static final Duration LOOK_EVERY = Duration.ofMillis(2);
 
     private final PubSub pubsub;
     private final Outages outages;
+    private Runnable closeFirst = () -> {};
     private boolean closed;
 
     private Node(PubSub pubsub, Outages outages) {
@@ -45,12 +45,18 @@ final class Node implements AutoCloseable {
         };
         Runtime.getRuntime().addShutdownHook(new Thread(onSignal, "pubsub-shutdown"));
         node.awaitAnyServer(
-                options.timeout().orElse(DEFAULT_TIMEOUT), options.timeout().orElse(PATIENCE_AFTER_FAILURE));
+                options.timeout().orElse(BusOptions.DEFAULT_TIMEOUT),
+                options.timeout().orElse(PATIENCE_AFTER_FAILURE));
         return node;
     }
 
     PubSub pubsub() {
         return pubsub;
+    }
+
+    /** Closes something that needs the bus, before the bus. */
+    synchronized void closeFirst(Runnable close) {
+        closeFirst = close;
     }
 
     /** From now on, each break and each return is a note. Before, a break ends in an error that says it all. */
@@ -67,7 +73,12 @@ final class Node implements AutoCloseable {
         closed = true;
         outages.told = false;
         boolean connected = pubsub.stats().connected();
-        Thread closing = new Thread(pubsub::close, "pubsub-closing");
+        Runnable first = closeFirst;
+        Runnable inOrder = () -> {
+            first.run();
+            pubsub.close();
+        };
+        Thread closing = new Thread(inOrder, "pubsub-closing");
         closing.setDaemon(true);
         closing.start();
         try {

@@ -18,8 +18,8 @@ final class Rehearsal {
         Main.run(console, "demo");
         Main.run(console, "sub", "--help");
         Json.of(Message.of("topic", "data"));
-        try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
-            String place = "://127.0.0.1:" + silent.getLocalPort();
+        try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+            String place = "://" + silent.getInetAddress().getHostAddress() + ":" + silent.getLocalPort();
             Main.run(console, "clients", "--timeout=2s", "--route=a=redis" + place, "--url=mongodb" + place + "/app");
         }
         Runtime.getRuntime().halt(0);

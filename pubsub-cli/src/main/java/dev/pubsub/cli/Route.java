@@ -1,6 +1,10 @@
 package dev.pubsub.cli;
 
 import dev.pubsub.PubSub;
+import dev.pubsub.spi.Adapter;
+import dev.pubsub.spi.AdapterProvider;
+import dev.pubsub.spi.config.AdapterUri;
+import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,6 +20,16 @@ record Route(String glob, String uri) {
             throw new Misuse("--route must be GLOB=URI, as in 'admin:*=redis://localhost'");
         }
         return new Route(parts.group(1), parts.group(2));
+    }
+
+    static Adapter adapterFor(String uri) {
+        String scheme = AdapterUri.parse(uri).scheme();
+        for (AdapterProvider provider : ServiceLoader.load(AdapterProvider.class)) {
+            if (provider.schemes().contains(scheme)) {
+                return provider.create(uri);
+            }
+        }
+        throw new Misuse("No adapter has the scheme '" + scheme + "': try redis:// or mongodb://");
     }
 
     /** Asks an in-process bus, so that a glob means here just what it means to the library. */
