@@ -177,7 +177,7 @@ public final class FaultProxy implements AutoCloseable {
         try {
             ServerSocket listener = new ServerSocket();
             listener.setReuseAddress(true);
-            listener.bind(new InetSocketAddress(Port.HOST, port()), 512);
+            listener.bind(new InetSocketAddress(Port.LOOPBACK, port()), 512);
             CompletableFuture<Void> ended = Threads.spawn(() -> accept(listener));
             return () -> {
                 closeQuietly(listener);
@@ -231,7 +231,7 @@ public final class FaultProxy implements AutoCloseable {
             accepted.incrementAndGet();
             open.add(this);
             try {
-                server.connect(new InetSocketAddress(Port.HOST, target));
+                server.connect(new InetSocketAddress(Port.LOOPBACK, target));
                 server.setTcpNoDelay(true);
                 client.setTcpNoDelay(true);
                 Threads.spawn(() -> pump(client, server, Direction.TO_SERVER));

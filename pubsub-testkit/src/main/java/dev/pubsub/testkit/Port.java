@@ -3,6 +3,7 @@ package dev.pubsub.testkit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
@@ -13,6 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class Port implements AutoCloseable {
     static final String HOST = "127.0.0.1";
+    static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     private final DatagramSocket lock;
     private final int number;
@@ -26,7 +28,7 @@ final class Port implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             int number = ThreadLocalRandom.current().nextInt(10_000, 27_000);
             try {
-                return reserve(new InetSocketAddress(HOST, number));
+                return reserve(new InetSocketAddress(LOOPBACK, number));
             } catch (IOException taken) {
                 if (attempt == 100) {
                     throw new UncheckedIOException("Cannot find a free loopback port", taken);

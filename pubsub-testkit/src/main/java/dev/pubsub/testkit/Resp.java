@@ -17,7 +17,7 @@ final class Resp implements AutoCloseable {
     private final DataInputStream in;
 
     Resp(int port) throws IOException {
-        socket = new Socket(Port.HOST, port);
+        socket = new Socket(Port.LOOPBACK, port);
         socket.setSoTimeout((int) Wait.LIMIT.toMillis());
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     }

@@ -40,7 +40,7 @@ class RedisServerTest {
             SSLContext tls = SSLContext.getInstance("TLS");
             tls.init(null, trust.getTrustManagers(), null);
             try (Socket socket = tls.getSocketFactory()
-                    .createSocket(Port.HOST, URI.create(redis.uri()).getPort())) {
+                    .createSocket(Port.LOOPBACK, URI.create(redis.uri()).getPort())) {
                 socket.getOutputStream().write("PING\r\n".getBytes(UTF_8));
                 assertThat(socket.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+PONG");
             }
