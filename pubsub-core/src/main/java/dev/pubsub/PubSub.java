@@ -21,9 +21,8 @@ public interface PubSub extends AutoCloseable {
     }
 
     /** Starts a node with routes or other settings. */
-    @SuppressWarnings("DoNotCallSuggester")
     static Builder builder() {
-        throw new UnsupportedOperationException("the node is not built yet");
+        return new NodeBuilder();
     }
 
     /** Subscribes to a topic. When this returns, every later broadcast from any node reaches the dispatcher. */

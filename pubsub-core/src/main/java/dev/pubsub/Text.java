@@ -1,5 +1,6 @@
 package dev.pubsub;
 
+import dev.pubsub.internal.Glob;
 import java.util.Map;
 
 /** Checks users' text against its limits, and shows it safely in errors. */
@@ -21,6 +22,14 @@ final class Text {
                     "The " + what + " " + quote(text) + " has " + bytes + " bytes, and the limit is " + MAX_NAME_BYTES);
         }
         return text;
+    }
+
+    static Glob parseGlob(String text) {
+        try {
+            return Glob.parse(checkName("glob", text));
+        } catch (IllegalArgumentException e) {
+            throw new PubSubException("The glob " + quote(text) + " is malformed: " + e.getMessage());
+        }
     }
 
     static Map<String, String> checkMetadata(Map<String, String> metadata) {

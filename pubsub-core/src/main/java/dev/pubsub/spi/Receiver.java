@@ -10,7 +10,7 @@ public interface Receiver {
 
     /**
      * Hands over a slice, the node's own included. The same slice may come several times in a row, once for each
-     * interest that it matches.
+     * interest that it matches, unless it has neither an entry nor a sequence to tell the copies by.
      *
      * @param entry the id of the log entry that holds it, or null if the adapter has no log
      */

@@ -33,6 +33,7 @@ public record Slice(String sender, long sequence, int index, String topic, Kind 
     }
 
     /** The slice as a frame, for a backend that carries bytes. */
+    @SuppressWarnings("EnumOrdinal") // A golden frame pins the order.
     public byte[] encode() {
         byte[] senderBytes = sender.getBytes(UTF_8);
         byte[] topicBytes = topic.getBytes(UTF_8);

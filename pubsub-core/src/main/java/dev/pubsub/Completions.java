@@ -1,0 +1,69 @@
+package dev.pubsub;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Completes the futures that users hold, on the pool, because completing one runs its callbacks. */
+final class Completions {
+    private final Executor pool;
+    private final Set<Group<?>> unfinished = ConcurrentHashMap.newKeySet();
+
+    Completions(Executor pool) {
+        this.pool = pool;
+    }
+
+    /** Fails the futures if there is a failure, and gives them the value otherwise. */
+    <T> void complete(List<CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
+        if (!futures.isEmpty()) {
+            Group<T> group = new Group<>(futures, value, failure);
+            unfinished.add(group);
+            pool.execute(group);
+        }
+    }
+
+    /** Waits until the futures handed over so far are done. Their callbacks may still be running. */
+    boolean await(Deadline deadline) {
+        return List.copyOf(unfinished).stream()
+                .flatMap(group -> group.futures.stream())
+                .allMatch(deadline::await);
+    }
+
+    private final class Group<T> implements Runnable {
+        private final List<CompletableFuture<T>> futures;
+        private final @Nullable T value;
+        private final @Nullable Throwable failure;
+        private final AtomicInteger next = new AtomicInteger();
+        private final AtomicInteger done = new AtomicInteger();
+
+        Group(List<CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
+            this.futures = futures;
+            this.value = value;
+            this.failure = failure;
+        }
+
+        @Override
+        public void run() {
+            if (next.get() < futures.size() - 1) {
+                // A callback may block, even on a later future of this group, so another thread must be able to go on.
+                pool.execute(this);
+            }
+            int completed = 0;
+            for (int i = next.getAndIncrement(); i < futures.size(); i = next.getAndIncrement()) {
+                if (failure == null) {
+                    futures.get(i).complete(value);
+                } else {
+                    futures.get(i).completeExceptionally(failure);
+                }
+                completed++;
+            }
+            if (done.addAndGet(completed) == futures.size()) {
+                unfinished.remove(this);
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.pubsub;
+
+import dev.pubsub.spi.Batch;
+import dev.pubsub.spi.Slice;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A batch while it gathers messages and until it is stored. Its {@link Outbox} guards it. */
+final class Draft {
+    /** Room for a payload's length, and a slice's sender, numbers and field names, in any adapter's format. */
+    private static final int MESSAGE_FRAMING = 12;
+
+    private static final int SLICE_FRAMING = 64;
+
+    final List<CompletableFuture<Void>> futures = new ArrayList<>();
+    /** Completes, always normally, when it is stored or has failed. Users never see it. */
+    final CompletableFuture<Void> settled = new CompletableFuture<>();
+
+    private final Batch batch;
+    private final Map<String, Slice> messages = new HashMap<>();
+    private @Nullable Map<String, Slice> hints;
+    private long bytes;
+    private long cost;
+    private boolean sealed;
+
+    Draft(String sender, long sequence) {
+        batch = new Batch(sender, sequence, new ArrayList<>());
+    }
+
+    /** What a message counts against the outbox's limit: an empty payload still has its future and its slots. */
+    static long cost(byte[] payload) {
+        return payload.length + LogCache.OVERHEAD;
+    }
+
+    boolean hasRoom(String topic, byte[] payload, int maxBytes) {
+        return !sealed && bytes + framing(topic) + payload.length + MESSAGE_FRAMING <= maxBytes;
+    }
+
+    /** Returns what it counts against the outbox's limit. */
+    long add(String topic, Slice.Kind kind, byte[] payload) {
+        Map<String, Slice> slices = kind == Slice.Kind.PRESENCE ? hints() : messages;
+        Slice slice = slices.get(topic);
+        long added = cost(payload);
+        if (slice == null) {
+            slice = new Slice(batch.sender(), batch.sequence(), batch.slices().size(), topic, kind, new ArrayList<>(2));
+            slices.put(topic, slice);
+            batch.slices().add(slice);
+            bytes += framing(topic);
+            added += framing(topic) + LogCache.OVERHEAD;
+        }
+        slice.payloads().add(payload);
+        bytes += payload.length + MESSAGE_FRAMING;
+        cost += added;
+        return added;
+    }
+
+    long cost() {
+        return cost;
+    }
+
+    /** From now on it is sent, and sent again, unchanged. */
+    Batch seal() {
+        sealed = true;
+        return batch;
+    }
+
+    String describe() {
+        List<Slice> slices = batch.slices();
+        return Text.quote(slices.get(0).topic())
+                + (slices.size() > 1 ? " and " + (slices.size() - 1) + " more topics" : "");
+    }
+
+    private static long framing(String topic) {
+        return SLICE_FRAMING + 3L * topic.length();
+    }
+
+    private Map<String, Slice> hints() {
+        if (hints == null) {
+            hints = new HashMap<>();
+        }
+        return hints;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.pubsub;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription's part in presence: as a member, a watcher or both. The monitor orders what it tells {@link Presence}. */
+final class Membership {
+    private static final AtomicLong COUNT = new AtomicLong();
+
+    private final Presence presence;
+    private final String topic;
+    private final @Nullable Mailbox watcher;
+    private @Nullable Member member;
+    private boolean ended;
+
+    Membership(Presence presence, Request request, String nodeId, Mailbox mailbox) {
+        this.presence = presence;
+        topic = request.selector().text();
+        watcher = request.withPresence() ? mailbox : null;
+        String name = request.name();
+        if (name != null) {
+            // Padded, so that members of the same millisecond sort in the order of subscribing.
+            String id = String.format("%s-%08x", nodeId, COUNT.incrementAndGet());
+            member = new Member(id, name, nodeId, request.metadata(), Instant.ofEpochMilli(System.currentTimeMillis()));
+        }
+    }
+
+    /** Called once the subscription is listening, so it hears the hints that follow its snapshot. */
+    synchronized CompletableFuture<Void> start() {
+        CompletableFuture<Void> none = CompletableFuture.completedFuture(null);
+        return CompletableFuture.allOf(
+                member == null || ended ? none : presence.put(topic, member),
+                watcher == null || ended ? none : presence.watch(topic, watcher));
+    }
+
+    /** Returns false if it is no member. */
+    synchronized boolean update(Map<String, String> metadata) {
+        if (member != null && !ended) {
+            member = new Member(member.id(), member.name(), member.nodeId(), metadata, member.since());
+            presence.put(topic, member).cancel(false);
+        }
+        return member != null;
+    }
+
+    synchronized void end() {
+        ended = true;
+        if (watcher != null) {
+            presence.unwatch(topic, watcher);
+        }
+        if (member != null) {
+            presence.remove(topic, member.id());
+        }
+    }
+}

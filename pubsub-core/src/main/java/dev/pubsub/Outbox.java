@@ -1,0 +1,173 @@
+package dev.pubsub;
+
+import dev.pubsub.internal.Serial;
+import dev.pubsub.spi.Batch;
+import dev.pubsub.spi.RefusedException;
+import dev.pubsub.spi.Slice;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a partition's accepted messages until the backend has them.
+ *
+ * <p>One batch is in flight at a time, and after a fault it is sent again unchanged, so batches can neither overtake
+ * each other nor be stored twice. What arrives meanwhile is the next batch: no timer delays a lone message. The monitor
+ * guards the fields and is never held while calling the link.
+ */
+final class Outbox {
+    /** Larger batches gain little, and hold up a single-threaded server for longer. */
+    private static final int MAX_BATCH_BYTES = 1 << 20;
+
+    private final Backend backend;
+    private final Context context;
+    private final int maxBatchBytes;
+    /** Turns a link that answers at once from recursion into a loop. */
+    private final Serial sender = new Serial();
+
+    private final Deque<Draft> drafts = new ArrayDeque<>();
+    private @Nullable Session session;
+    private @Nullable PubSubException unreported;
+    private long sequence;
+    private long messages;
+    private long storedBatches;
+    private boolean sending;
+    private boolean closed;
+
+    Outbox(Backend backend, Context context) {
+        this.backend = backend;
+        this.context = context;
+        maxBatchBytes = Math.min(MAX_BATCH_BYTES, backend.maxPayload);
+    }
+
+    /** Takes ownership of the payload. */
+    CompletableFuture<Void> add(String topic, byte[] payload) {
+        CompletableFuture<Void> stored = new CompletableFuture<>();
+        if (!add(topic, Slice.Kind.MESSAGES, payload, stored)) {
+            throw Context.closed("broadcast to " + Text.quote(topic));
+        }
+        return stored;
+    }
+
+    void addHint(String topic, byte[] hint) {
+        add(topic, Slice.Kind.PRESENCE, hint, null);
+    }
+
+    synchronized long messages() {
+        return messages;
+    }
+
+    /** Rises whenever a batch of messages is stored. */
+    synchronized long lastStored() {
+        return storedBatches;
+    }
+
+    /** Completes when all that was accepted so far is stored or has failed. */
+    synchronized CompletableFuture<Void> settled() {
+        return drafts.isEmpty() ? CompletableFuture.completedFuture(null) : drafts.getLast().settled;
+    }
+
+    /** The first failure since the last call. */
+    synchronized @Nullable PubSubException takeFailure() {
+        PubSubException failure = unreported;
+        unreported = null;
+        return failure;
+    }
+
+    void linkJoined(Session joined) {
+        synchronized (this) {
+            session = joined;
+        }
+        sendIfIdle();
+    }
+
+    /** Fails all that is kept. */
+    synchronized void fail(String reason, @Nullable Throwable cause) {
+        List.copyOf(drafts).forEach(draft -> fail(draft, reason, cause));
+    }
+
+    synchronized void close(String reason) {
+        closed = true;
+        fail(reason, null);
+    }
+
+    private boolean add(String topic, Slice.Kind kind, byte[] payload, @Nullable CompletableFuture<Void> stored) {
+        synchronized (this) {
+            if (closed) {
+                return false;
+            }
+            Draft draft = drafts.peekLast();
+            if (draft == null || !draft.hasRoom(topic, payload, maxBatchBytes)) {
+                draft = new Draft(backend.sender, ++sequence);
+                drafts.add(draft);
+            }
+            backend.budget.charge(draft.add(topic, kind, payload));
+            if (stored != null) {
+                draft.futures.add(stored);
+                messages++;
+            }
+            if (sending) {
+                return true;
+            }
+        }
+        sendIfIdle();
+        return true;
+    }
+
+    private void sendIfIdle() {
+        Session link;
+        Draft draft;
+        Batch batch;
+        synchronized (this) {
+            link = session;
+            draft = drafts.peek();
+            if (sending || draft == null || link == null || !link.isOpen()) {
+                return;
+            }
+            sending = true;
+            batch = draft.seal();
+        }
+        sender.execute(() -> link.transfer(open -> open.broadcast(batch))
+                .whenComplete((unused, failure) -> answered(draft, failure)));
+    }
+
+    private void answered(Draft draft, @Nullable Throwable failure) {
+        synchronized (this) {
+            sending = false;
+            if (failure == null) {
+                storedBatches += draft.futures.isEmpty() ? 0 : 1;
+                settle(draft, null);
+            } else if (failure instanceof RefusedException) {
+                fail(draft, Backend.describe(failure), failure);
+            } else if (backend.plain) {
+                fail(draft, "it may or may not have been published: " + Backend.describe(failure), failure);
+            }
+        }
+        sendIfIdle();
+    }
+
+    private void fail(Draft draft, String reason, @Nullable Throwable cause) {
+        PubSubException failure = new PubSubException(
+                "Cannot broadcast to " + draft.describe() + " on " + backend.server + ": " + reason, cause);
+        if (settle(draft, failure) && !draft.futures.isEmpty()) {
+            Reporter.LOG.error("{} ({} messages)", failure.getMessage(), draft.futures.size());
+        }
+    }
+
+    /** Returns false if it was settled before. */
+    private boolean settle(Draft draft, @Nullable PubSubException failure) {
+        if (!drafts.remove(draft)) {
+            return false;
+        }
+        if (unreported == null && !draft.futures.isEmpty()) {
+            unreported = failure;
+        }
+        messages -= draft.futures.size();
+        backend.budget.release(draft.cost());
+        context.completions.complete(draft.futures, null, failure);
+        draft.settled.complete(null);
+        return true;
+    }
+}

@@ -1,0 +1,255 @@
+package dev.pubsub;
+
+import dev.pubsub.internal.Serial;
+import dev.pubsub.spi.Receiver;
+import dev.pubsub.spi.RefusedException;
+import dev.pubsub.spi.Slice;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One ordered stream of a backend. It keeps a link open, replacing it after any fault, and connects the link to the
+ * {@link Outbox}, the {@link Feed} and the taps. Its state, and that of its feed, belongs to {@code serial}.
+ */
+final class Partition {
+    private static final long FIRST_RETRY_MILLIS = 5;
+    private static final long MAX_RETRY_MILLIS = 1_000;
+    private static final long CACHE_BYTES = 16 << 20;
+
+    final Backend backend;
+    final Outbox outbox;
+    final LogReader reader;
+    final Fanout fanout;
+
+    private final Context context;
+    private final int index;
+    private final Serial serial = new Serial();
+    private final Feed feed;
+    private final Interests interests;
+    private final Set<Tap> taps = new LinkedHashSet<>();
+    private @Nullable Session session;
+    private long retryMillis = FIRST_RETRY_MILLIS;
+    private int stalls;
+    private boolean everJoined;
+    private boolean broken;
+    private boolean closed;
+    private volatile int tapsNeedingEcho;
+    private volatile long echoedUpTo;
+
+    Partition(Backend backend, Context context, int index, int partitions) {
+        this.backend = backend;
+        this.context = context;
+        this.index = index;
+        outbox = new Outbox(backend, context);
+        reader = new LogReader(CACHE_BYTES / partitions);
+        fanout = new Fanout(this, context.reporter);
+        feed = new Feed(fanout, serial, backend.logged);
+        interests = new Interests(serial, feed, this::joined, this::startListening);
+    }
+
+    void start() {
+        serial.execute(this::connect);
+    }
+
+    /** Whether this is the topic's route. */
+    boolean carries(String topic) {
+        return backend.router.partitionOf(topic) == this;
+    }
+
+    void add(Tap tap) {
+        serial.execute(() -> {
+            if (closed) {
+                tap.subscriber.nodeClosed();
+            } else if (!tap.removed) {
+                taps.add(tap);
+                countEcho(tap, 1);
+                tap.setStale(broken);
+                interests.add(tap);
+            }
+        });
+    }
+
+    void remove(Tap tap) {
+        serial.execute(() -> {
+            tap.removed = true;
+            if (taps.remove(tap)) {
+                countEcho(tap, -1);
+                interests.remove(tap);
+                if (tap.listening) {
+                    fanout.remove(tap);
+                }
+            }
+        });
+    }
+
+    /** Completes once this node's stored broadcasts have reached those that get them only by way of the backend. */
+    CompletableFuture<Void> echoed() {
+        long sent = outbox.lastStored();
+        return tapsNeedingEcho == 0 || sent <= echoedUpTo
+                ? CompletableFuture.completedFuture(null)
+                : catchUp().thenRun(() -> echoedUpTo = sent);
+    }
+
+    /** Completes once all that was stored before this call is in the mailboxes. */
+    CompletableFuture<Void> catchUp() {
+        return CompletableFuture.supplyAsync(interests::mark, serial).thenCompose(mark -> mark);
+    }
+
+    /** Called once a second. */
+    void tick() {
+        reader.tick();
+        serial.execute(() -> {
+            Session current = session;
+            if (current != null) {
+                current.tick();
+                if (current.age() % 2 == 0) {
+                    interests.mark();
+                    backend.linkLasted();
+                }
+            }
+        });
+    }
+
+    void stopReceiving() {
+        serial.execute(fanout::stop);
+    }
+
+    /** Completes when the link has been told to close. */
+    CompletableFuture<Void> close() {
+        return CompletableFuture.runAsync(
+                () -> {
+                    closed = true;
+                    if (session != null) {
+                        session.end(Context.closed("use " + backend.server));
+                    }
+                    taps.forEach(tap -> tap.subscriber.nodeClosed());
+                },
+                serial);
+    }
+
+    private void connect() {
+        if (closed) {
+            return;
+        }
+        Session next = new Session(stalls >= 2, (ended, cause) -> serial.execute(() -> ended(ended, cause)));
+        session = next;
+        next.open(() -> backend.adapter.connect(index, new Inbound(next)))
+                .thenRunAsync(
+                        () -> {
+                            if (next.isOpen()) {
+                                interests.linkOpened(next);
+                            }
+                        },
+                        serial);
+    }
+
+    private void joined(Session link) {
+        if (everJoined) {
+            context.reporter.reconnects.increment();
+        }
+        everJoined = true;
+        // Sending resumes only now, so that this node's own subscribers on a plain route are listening again first.
+        outbox.linkJoined(link);
+        reader.linkJoined(link);
+        backend.linkJoined(index, link);
+        feed.joined(link);
+        feed.whenLive(this::caughtUp);
+    }
+
+    private void caughtUp() {
+        if (broken) {
+            broken = false;
+            taps.stream().filter(tap -> tap.listening).forEach(tap -> tap.setStale(false));
+        }
+    }
+
+    private void startListening(Tap tap) {
+        if (!tap.removed) {
+            tap.subscriber.joinAudience();
+            fanout.add(tap);
+            tap.setStale(false);
+            tap.listening = true;
+            tap.subscriber.tapIsListening();
+        }
+    }
+
+    private void ended(Session link, Throwable cause) {
+        session = null;
+        interests.linkEnded();
+        feed.linkEnded();
+        if (closed) {
+            return;
+        }
+        backend.linkEnded(index, cause);
+        if (!broken) {
+            broken = true;
+            taps.forEach(tap -> tap.setStale(true));
+        }
+        if (cause instanceof RefusedException) {
+            outbox.fail(Backend.describe(cause), cause);
+            taps.stream().filter(tap -> !tap.listening).forEach(tap -> tap.subscriber.refused(backend, cause));
+        }
+        stalls = link.stalledInTransfer() ? stalls + 1 : 0;
+        // Only a link that lasted resets the back-off, or one that always fails at the same call would be a busy loop.
+        retryMillis = link.age() >= 2 ? FIRST_RETRY_MILLIS : Math.min(MAX_RETRY_MILLIS, retryMillis * 3 / 2);
+        context.after(ThreadLocalRandom.current().nextLong(retryMillis / 2, retryMillis + 1), this::start);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the serial executor writes it.
+    private void countEcho(Tap tap, int change) {
+        if (backend.plain || tap.mailbox.options.isLogFed()) {
+            tapsNeedingEcho += change;
+        }
+    }
+
+    /** Passes on what a link says, for as long as it is the current one. */
+    private final class Inbound implements Receiver {
+        private final Session link;
+
+        Inbound(Session link) {
+            this.link = link;
+        }
+
+        @Override
+        public void receive(Slice slice, @Nullable String entry) {
+            ifCurrent(() -> feed.receive(slice, entry));
+        }
+
+        @Override
+        public void progress(String entry) {
+            ifCurrent(() -> feed.progress(entry));
+        }
+
+        @Override
+        public void gap(String reason) {
+            ifCurrent(() -> feed.gap(reason));
+        }
+
+        @Override
+        public void skipped(String reason) {
+            context.reporter.skipped(backend.server, reason);
+        }
+
+        @Override
+        public void broken(Throwable cause) {
+            link.end(cause);
+        }
+
+        private void ifCurrent(Runnable step) {
+            serial.execute(() -> {
+                try {
+                    if (link.isOpen()) {
+                        step.run();
+                    }
+                } catch (RuntimeException | Error e) {
+                    // Going on would pass over this slice in silence; the next link replays it.
+                    link.end(e);
+                    throw e;
+                }
+            });
+        }
+    }
+}

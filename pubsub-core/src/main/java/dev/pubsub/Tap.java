@@ -1,0 +1,60 @@
+package dev.pubsub;
+
+import dev.pubsub.internal.Glob;
+import dev.pubsub.internal.Selector;
+import dev.pubsub.spi.Interest;
+import dev.pubsub.spi.Slice;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription's attachment to one partition. Its state belongs to the partition's serial executor. */
+final class Tap {
+    final Subscriber subscriber;
+    final Mailbox mailbox;
+    final Partition partition;
+    final Interest interest;
+    /** Where a log-fed subscription starts; null for the log's end, or until the log's start is known. */
+    @Nullable
+    Position start;
+
+    boolean listening;
+    boolean removed;
+    private boolean stale;
+
+    Tap(Subscriber subscriber, Mailbox mailbox, Partition partition, @Nullable Position start) {
+        this.subscriber = subscriber;
+        this.mailbox = mailbox;
+        this.partition = partition;
+        this.start = start;
+        Glob glob = selector().glob();
+        interest =
+                glob == null ? new Interest(selector().text(), false) : new Interest(glob.prefix(), !glob.isLiteral());
+    }
+
+    Selector selector() {
+        return subscriber.request.selector();
+    }
+
+    boolean needsOldest() {
+        return start == null && subscriber.request.fromStart();
+    }
+
+    /** Whether it takes a slice of its topics: an ordinary subscription has had this node's messages already. */
+    boolean wants(Slice slice) {
+        return mailbox.options.isLogFed() || slice.kind() == Slice.Kind.LOG_ONLY || !partition.backend.sent(slice);
+    }
+
+    boolean wantsFromLog(Slice slice) {
+        return slice.kind() != Slice.Kind.PRESENCE
+                && selector().matches(slice.topic())
+                && wants(slice)
+                && (selector().glob() == null || partition.carries(slice.topic()));
+    }
+
+    /** A subscription whose {@code subscribe} is still waiting hears nothing, as it may yet fail. */
+    void setStale(boolean now) {
+        if (stale != now && (listening || subscriber.async)) {
+            stale = now;
+            mailbox.addStale(now);
+        }
+    }
+}
