@@ -12,6 +12,7 @@ module dev.pubsub.testkit {
     requires static org.mongodb.driver.sync.client;
 
     exports dev.pubsub.testkit;
+    exports dev.pubsub.testkit.history;
 
     opens dev.pubsub.testkit to
             org.junit.platform.commons;
