@@ -33,7 +33,7 @@ final class Draft {
 
     /** What a message counts against the outbox's limit: an empty payload still has its future and its slots. */
     static long cost(byte[] payload) {
-        return payload.length + LogCache.OVERHEAD;
+        return (long) payload.length + LogCache.OVERHEAD;
     }
 
     boolean hasRoom(String topic, byte[] payload, int maxBytes) {

@@ -79,6 +79,7 @@ final class Run {
     }
 
     /** Ends it, if nobody has, and returns its messages. */
+    @SuppressWarnings("ThreadPriorityCheck") // A slot stays empty for long only if its writer has lost its core.
     Item.Messages seal() {
         Item.Messages messages = sealed;
         if (messages == null) {

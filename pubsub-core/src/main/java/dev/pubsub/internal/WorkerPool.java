@@ -201,6 +201,7 @@ public final class WorkerPool implements Executor {
             }
         }
 
+        @SuppressWarnings("ThreadPriorityCheck") // Unlike a spin, a yield gives a busy core to whoever will submit.
         private @Nullable Runnable search() {
             long until = System.nanoTime() + SEARCH_NANOS;
             Runnable task = tasks.poll();
