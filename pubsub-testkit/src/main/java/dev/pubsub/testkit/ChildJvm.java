@@ -58,7 +58,9 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Waits for the first line of standard output that matches, and fails at once if the output ends without one. */
     public String awaitLine(Predicate<String> wanted) {
-        Wait.until("a line from the child JVM", () -> out.reader.isDone() || first(wanted).isPresent());
+        Wait.until(
+                "a line from the child JVM",
+                () -> out.reader.isDone() || first(wanted).isPresent());
         return first(wanted).orElseThrow(() -> {
             awaitExit();
             return new AssertionError("The child JVM ended without the line:\n" + String.join("\n", errors()));

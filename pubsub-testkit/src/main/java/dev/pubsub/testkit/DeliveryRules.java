@@ -68,8 +68,12 @@ interface DeliveryRules {
                 .toList();
         List<String> sent = numbers(0, 1000);
 
-        Testbed.inParallel(6, thread -> nodes.get(thread % 3)
-                .send("t:" + thread % 2, sent.stream().map(n -> thread + "/" + n).toList()));
+        Testbed.inParallel(
+                6,
+                thread -> nodes.get(thread % 3)
+                        .send(
+                                "t:" + thread % 2,
+                                sent.stream().map(n -> thread + "/" + n).toList()));
 
         for (Recorder recorder : heard) {
             for (String thread : numbers(0, 6)) {

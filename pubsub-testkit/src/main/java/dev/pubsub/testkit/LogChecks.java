@@ -37,7 +37,9 @@ interface LogChecks {
             writer.send(unwanted, "unwanted");
             String head = reader.mark();
 
-            assertThat(reader.slices()).filteredOn(slice -> slice.topic().equals("t")).hasSize(count);
+            assertThat(reader.slices())
+                    .filteredOn(slice -> slice.topic().equals("t"))
+                    .hasSize(count);
             assertThat(textsOf(reader.read(before, false, head, 1000))).containsExactly("wanted", "unwanted");
             before = head;
         }
@@ -51,8 +53,10 @@ interface LogChecks {
         List<String> ids = entries(link);
 
         for (int maxBytes : List.of(1, 300, 1 << 20)) {
-            assertThat(textsOf(link.read(ids.get(1), true, ids.get(4), maxBytes))).isEqualTo(numbers(1, 5));
-            assertThat(textsOf(link.read(ids.get(1), false, ids.get(4), maxBytes))).isEqualTo(numbers(2, 5));
+            assertThat(textsOf(link.read(ids.get(1), true, ids.get(4), maxBytes)))
+                    .isEqualTo(numbers(1, 5));
+            assertThat(textsOf(link.read(ids.get(1), false, ids.get(4), maxBytes)))
+                    .isEqualTo(numbers(2, 5));
         }
         assertThat(textsOf(link.read(ids.get(3), true, ids.get(3), 1 << 20))).containsExactly("3");
     }
@@ -72,10 +76,13 @@ interface LogChecks {
 
     @Test
     default void log_concurrentWritersAreSeenInOneOrderLiveAndStored(Testbed bed) {
-        List<BareLink> links = numbers(0, 4).stream().map(n -> bed.link("t").listen("t")).toList();
+        List<BareLink> links =
+                numbers(0, 4).stream().map(n -> bed.link("t").listen("t")).toList();
 
-        Testbed.inParallel(4, writer -> numbers(writer * 25, writer * 25 + 25)
-                .forEach(text -> links.get(writer).send("t", text)));
+        Testbed.inParallel(
+                4,
+                writer -> numbers(writer * 25, writer * 25 + 25)
+                        .forEach(text -> links.get(writer).send("t", text)));
 
         BareLink first = links.get(0);
         List<Log.Entry> stored = first.read(oldest(first), true, first.mark(), 1 << 20).stream()
@@ -85,7 +92,8 @@ interface LogChecks {
         for (BareLink link : links) {
             link.mark();
             assertThat(texts(link.slices())).isEqualTo(textsOf(stored));
-            assertThat(entries(link)).isEqualTo(stored.stream().map(Log.Entry::id).toList());
+            assertThat(entries(link))
+                    .isEqualTo(stored.stream().map(Log.Entry::id).toList());
         }
     }
 

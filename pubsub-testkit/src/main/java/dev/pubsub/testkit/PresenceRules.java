@@ -154,7 +154,9 @@ interface PresenceRules {
 
         dead.faults().disconnect();
         living.forEach(node -> node.faults().disconnect());
-        Wait.until("every lease expires", () -> Wait.result(probe.link().registry().leases()).isEmpty());
+        Wait.until(
+                "every lease expires",
+                () -> Wait.result(probe.link().registry().leases()).isEmpty());
         living.forEach(node -> node.faults().heal());
 
         watchers.forEach(watcher -> watcher.expect("living", "living"));

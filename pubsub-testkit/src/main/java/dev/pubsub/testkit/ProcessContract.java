@@ -120,7 +120,9 @@ public abstract class ProcessContract {
                 old.get(i).kill();
             } else {
                 old.get(i).send("close");
-                assertThat(old.get(i).awaitExit()).as("the JVM ends after close").isZero();
+                assertThat(old.get(i).awaitExit())
+                        .as("the JVM ends after close")
+                        .isZero();
             }
             names.set(i, "new " + i);
             join(names.get(i)).awaitLine(ChildNode.READY::equals);
@@ -160,7 +162,8 @@ public abstract class ProcessContract {
     }
 
     private ChildJvm join(String... names) {
-        return start(Map.of(), Stream.concat(Stream.of("join"), Stream.of(names)).toList());
+        return start(
+                Map.of(), Stream.concat(Stream.of("join"), Stream.of(names)).toList());
     }
 
     private ChildJvm start(Map<String, String> environment, List<String> args) {
@@ -176,12 +179,17 @@ public abstract class ProcessContract {
 
     /** The environment that shifts a JVM's wall clock. Under the faketime command, signals would miss the JVM. */
     private static Map<String, String> clock(String offset) throws IOException {
-        Process query = new ProcessBuilder(Program.find("faketime"), "-m", "-f", "+0", "printenv", "LD_PRELOAD").start();
+        Process query =
+                new ProcessBuilder(Program.find("faketime"), "-m", "-f", "+0", "printenv", "LD_PRELOAD").start();
         return Map.of(
-                "LD_PRELOAD", new String(query.getInputStream().readAllBytes(), UTF_8).strip(),
-                "FAKETIME", offset,
-                "FAKETIME_DONT_FAKE_MONOTONIC", "1",
-                "FAKETIME_FORCE_MONOTONIC_FIX", "0");
+                "LD_PRELOAD",
+                new String(query.getInputStream().readAllBytes(), UTF_8).strip(),
+                "FAKETIME",
+                offset,
+                "FAKETIME_DONT_FAKE_MONOTONIC",
+                "1",
+                "FAKETIME_FORCE_MONOTONIC_FIX",
+                "0");
     }
 
     private static long daysAhead(Instant time) {

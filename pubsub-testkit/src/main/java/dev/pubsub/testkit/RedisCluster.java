@@ -81,11 +81,14 @@ public final class RedisCluster implements AutoCloseable {
         RedisServer to = primaries.get((primaries.indexOf(from) + 1) % primaries.size());
         to.command("CLUSTER", "SETSLOT", slot, "IMPORTING", id(from));
         from.command("CLUSTER", "SETSLOT", slot, "MIGRATING", id(to));
-        for (List<?> keys; !(keys = from.list("CLUSTER", "GETKEYSINSLOT", slot, 100)).isEmpty(); ) {
-            List<Object> migrate = new ArrayList<>(List.of("MIGRATE", Port.HOST, to.port(), "", 0, 30_000, "KEYS"));
-            migrate.addAll(keys);
-            from.command(migrate.toArray());
-        }
+        Wait.until("the keys of slot " + slot + " move", () -> {
+            List<?> keys = from.list("CLUSTER", "GETKEYSINSLOT", slot, 1000);
+            if (!keys.isEmpty()) {
+                Stream<?> migrate = Stream.of("MIGRATE", Port.HOST, to.port(), "", 0, 30_000, "KEYS");
+                from.command(Stream.concat(migrate, keys.stream()).toArray());
+            }
+            return keys.isEmpty();
+        });
         Stream.concat(Stream.of(to, from), primaries.stream())
                 .distinct()
                 .forEach(node -> node.command("CLUSTER", "SETSLOT", slot, "NODE", id(to)));
@@ -117,7 +120,8 @@ public final class RedisCluster implements AutoCloseable {
             List<Range> ranges = ranges(running.get(0));
             return ranges.stream().allMatch(range -> range.owner().isRunning())
                     && primaries().size() == PRIMARIES
-                    && running.stream().allMatch(node -> isHealthy(node) && ranges(node).equals(ranges));
+                    && running.stream()
+                            .allMatch(node -> isHealthy(node) && ranges(node).equals(ranges));
         });
     }
 

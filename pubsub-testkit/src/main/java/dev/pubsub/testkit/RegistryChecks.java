@@ -5,7 +5,6 @@ import static dev.pubsub.testkit.Wait.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pubsub.spi.Registry;
-import dev.pubsub.spi.Registry.Key;
 import dev.pubsub.spi.Registry.Lease;
 import dev.pubsub.spi.Registry.Row;
 import java.time.Duration;
@@ -31,8 +30,10 @@ interface RegistryChecks {
         assertThat(stored)
                 .usingRecursiveFieldByFieldElementComparatorIgnoringFields("lastSeen")
                 .containsExactlyInAnyOrderElementsOf(leases);
-        assertThat(stored).allSatisfy(lease -> assertThat(Duration.between(lease.lastSeen(), Instant.now()).abs())
-                .isLessThan(Duration.ofDays(1)));
+        assertThat(stored)
+                .allSatisfy(lease -> assertThat(Duration.between(lease.lastSeen(), Instant.now())
+                                .abs())
+                        .isLessThan(Duration.ofDays(1)));
         assertThat(result(registry(bed.elsewhere()).leases())).isEmpty();
     }
 
@@ -47,7 +48,8 @@ interface RegistryChecks {
 
         assertThat(result(registry.renew(expires, Duration.ofMillis(100)))).isTrue();
 
-        Wait.untilAsserted(() -> assertThat(result(registry.leases())).extracting(Lease::id).containsExactly(stays));
+        Wait.untilAsserted(() ->
+                assertThat(result(registry.leases())).extracting(Lease::id).containsExactly(stays));
         assertThat(result(registry.renew(expires, Wait.LIMIT))).isFalse();
         Wait.untilAsserted(() -> {
             assertThat(result(registry.renew(stays, Wait.LIMIT))).isTrue();
@@ -87,11 +89,12 @@ interface RegistryChecks {
             assertThat(result(reader.rows(row.key().topic()))).containsExactly(row);
         }
         Row replaced = new Row(rows.get(0).key(), "renamed", Map.of(), Instant.ofEpochMilli(1));
-        Key absent = new Key("t", lease, "absent");
+        Registry.Key absent = new Registry.Key("t", lease, "absent");
 
         result(writer.write(List.of(replaced), List.of(rows.get(1).key(), absent)));
 
-        assertThat(result(reader.rows(List.of(replaced.key(), rows.get(1).key(), rows.get(2).key(), absent))))
+        assertThat(result(reader.rows(
+                        List.of(replaced.key(), rows.get(1).key(), rows.get(2).key(), absent))))
                 .containsExactlyInAnyOrder(replaced, rows.get(2));
         assertThat(result(registry(bed.elsewhere()).rows("t"))).isEmpty();
     }
@@ -103,7 +106,7 @@ interface RegistryChecks {
         List<Row> rows = TestNode.numbers(0, 1000).stream()
                 .map(member -> row("t", lease, member))
                 .toList();
-        List<Key> keys = rows.stream().map(Row::key).toList();
+        List<Registry.Key> keys = rows.stream().map(Row::key).toList();
 
         result(registry.write(rows, List.of()));
         assertThat(result(registry.rows("t"))).containsExactlyInAnyOrderElementsOf(rows);
@@ -129,7 +132,8 @@ interface RegistryChecks {
     }
 
     private static Row row(String topic, String lease, String member) {
-        return new Row(new Key(topic, lease, member), "$a.\0", metadata(), Instant.ofEpochMilli(1_700_000_000_123L));
+        return new Row(
+                new Registry.Key(topic, lease, member), "$a.\0", metadata(), Instant.ofEpochMilli(1_700_000_000_123L));
     }
 
     private static Map<String, String> metadata() {

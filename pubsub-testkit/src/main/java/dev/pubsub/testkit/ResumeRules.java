@@ -45,7 +45,8 @@ interface ResumeRules {
         for (int i = 0; i < resumed.size(); i++) {
             resumed.get(i).expect(numbers(i + 1, 16));
         }
-        Recorder again = Recorder.of(b.bus().on("t").after(saved(resumed.get(14).messages().get(0))));
+        Recorder again = Recorder.of(
+                b.bus().on("t").after(saved(resumed.get(14).messages().get(0))));
         a.send("t", "16");
         again.expect("16");
     }
@@ -174,7 +175,9 @@ interface ResumeRules {
         Inbox inbox = bed.node().bus().on("t").fromNow().inbox();
         a.send("t", numbers(0, 3));
 
-        assertThat(inbox.poll(1, Wait.LIMIT).messages()).extracting(Message::text).containsExactly("0");
+        assertThat(inbox.poll(1, Wait.LIMIT).messages())
+                .extracting(Message::text)
+                .containsExactly("0");
         inbox.close();
 
         Recorder.of(a.bus().on("t").after(lastId(inbox))).expect("1", "2");
@@ -185,14 +188,17 @@ interface ResumeRules {
         TestNode a = bed.node();
         SubscriptionBuilder pattern = bed.node().bus().onPattern("t:*").fromStart();
         if (bed.partitions() > 1) {
-            assertThatThrownBy(pattern::inbox).isInstanceOf(PubSubException.class).hasMessageContaining("log");
+            assertThatThrownBy(pattern::inbox)
+                    .isInstanceOf(PubSubException.class)
+                    .hasMessageContaining("log");
             return;
         }
         a.sendAsOneBatch("other", () -> numbers(0, 4).forEach(n -> a.bus().broadcast("t:" + n, n)));
         Recorder all = Recorder.of(pattern);
         Wait.untilAsserted(() -> assertThat(all.texts()).containsExactlyInAnyOrderElementsOf(numbers(0, 4)));
 
-        Recorder rest = Recorder.of(a.bus().onPattern("t:*").after(saved(all.messages().get(1))));
+        Recorder rest =
+                Recorder.of(a.bus().onPattern("t:*").after(saved(all.messages().get(1))));
 
         rest.expect(all.texts().subList(2, 4));
     }

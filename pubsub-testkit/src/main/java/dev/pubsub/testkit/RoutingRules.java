@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pubsub.Message;
 import dev.pubsub.PubSubException;
 import dev.pubsub.Subscription;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.junit.jupiter.api.Test;
 
 /** Which subscribers a message reaches, and that it arrives unchanged: rules 1, 2, 12 and 13. */
@@ -71,7 +71,8 @@ interface RoutingRules {
                 "*bc", List.of("abc", "bc", "abbc"));
         Map<String, Recorder> heard = new HashMap<>();
         // A node each, so that the backend is not simply asked for everything.
-        matches.keySet().forEach(glob -> heard.put(glob, Recorder.of(bed.node().bus().onPattern(glob))));
+        matches.keySet()
+                .forEach(glob -> heard.put(glob, Recorder.of(bed.node().bus().onPattern(glob))));
 
         for (String topic : List.of("ac", "abc", "a\uD83D\uDE00c", "a*c", "[ab]c", "bc", "b\\c", "n\0.$c", "abbc")) {
             a.bus().broadcast(topic, topic);
@@ -100,13 +101,13 @@ interface RoutingRules {
     @Test
     default void rule02_firstSubscriptionsAtOnceShareOneLink(Testbed bed) {
         TestNode b = bed.node();
-        AtomicReferenceArray<Recorder> heard = new AtomicReferenceArray<>(2);
+        Deque<Recorder> heard = new ConcurrentLinkedDeque<>();
 
-        Testbed.inParallel(2, thread -> heard.set(thread, b.listen("t")));
+        Testbed.inParallel(2, thread -> heard.add(b.listen("t")));
         bed.node().send("t", "one", "two");
 
-        heard.get(0).expect("one", "two");
-        heard.get(1).expect("one", "two");
+        heard.getFirst().expect("one", "two");
+        heard.getLast().expect("one", "two");
         assertThat(b.faults().connects()).isLessThanOrEqualTo(bed.partitions());
     }
 
@@ -114,14 +115,14 @@ interface RoutingRules {
     default void rule02_aSubscriptionOpenedAsTheLastOneClosesReceives(Testbed bed) {
         TestNode a = bed.node();
         TestNode b = bed.node();
-        AtomicReference<Recorder> current = new AtomicReference<>(b.listen("t"));
+        Deque<Recorder> opened = new ConcurrentLinkedDeque<>(List.of(b.listen("t")));
 
         for (String round : TestNode.numbers(0, 30)) {
-            Subscription last = current.get().subscription();
-            List<Runnable> race = List.of(last::close, () -> current.set(b.listen("t")));
+            Subscription last = opened.getLast().subscription();
+            List<Runnable> race = List.of(last::close, () -> opened.add(b.listen("t")));
             Testbed.inParallel(2, thread -> race.get(thread).run());
             a.send("t", round);
-            current.get().expect(round);
+            opened.getLast().expect(round);
         }
     }
 
@@ -171,8 +172,24 @@ interface RoutingRules {
         TestNode a = bed.node();
         TestNode b = bed.node();
         List<String> topics = List.of(
-                "a", "A", " a ", "*", "?", "[a]", "\\", "{a}", "}{", "$a.b", "a\0", "a\0b", "\r\n", "\u00e9", "e\u0301",
-                "\uD83D\uDE00", "x".repeat(1024), "\uD83D\uDE00".repeat(256));
+                "a",
+                "A",
+                " a ",
+                "*",
+                "?",
+                "[a]",
+                "\\",
+                "{a}",
+                "}{",
+                "$a.b",
+                "a\0",
+                "a\0b",
+                "\r\n",
+                "\u00e9",
+                "e\u0301",
+                "\uD83D\uDE00",
+                "x".repeat(1024),
+                "\uD83D\uDE00".repeat(256));
         List<Recorder> heard = topics.stream().map(b::listen).toList();
 
         topics.forEach(topic -> a.bus().broadcast(topic, topic));
@@ -190,7 +207,8 @@ interface RoutingRules {
         Recorder heard = bed.node().listen("t");
         byte[] largest = new byte[a.faults().maxPayload()];
         new Random(13).nextBytes(largest);
-        List<byte[]> payloads = List.of(new byte[0], new byte[] {0}, largest, new byte[] {-1, -2, '\r', '\n'}, new byte[0]);
+        List<byte[]> payloads =
+                List.of(new byte[0], new byte[] {0}, largest, new byte[] {-1, -2, '\r', '\n'}, new byte[0]);
 
         for (byte[] payload : payloads) {
             byte[] reused = payload.clone();

@@ -96,8 +96,10 @@ public abstract sealed class Server implements AutoCloseable permits RedisServer
                 kill();
             }
             ports.forEach(Port::close);
-            try (Stream<Path> files = io(() -> Files.walk(folder))) {
+            try (Stream<Path> files = Files.walk(folder)) {
                 files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
     }

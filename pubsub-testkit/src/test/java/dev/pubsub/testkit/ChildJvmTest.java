@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.assertj.core.util.Files;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ChildJvmTest {
 
@@ -32,14 +34,13 @@ class ChildJvmTest {
     }
 
     @Test
-    void aServerEndsEvenIfItsJvmIsKilled() {
-        try (ChildJvm child = ChildJvm.start(ChildJvmTest.class)) {
+    void aServerEndsEvenIfItsJvmIsKilled(@TempDir Path leftovers) {
+        try (ChildJvm child = ChildJvm.start(List.of("-Djava.io.tmpdir=" + leftovers), Map.of(), ChildJvmTest.class)) {
             String[] server = child.awaitLine(line -> true).split(" ", 2);
 
             child.kill();
 
             awaitGone(server[0]);
-            Files.delete(Path.of(server[1]).toFile());
         }
     }
 
@@ -51,7 +52,7 @@ class ChildJvmTest {
     }
 
     private static void awaitGone(String port) {
-        Wait.untilAsserted(() ->
-                assertThatThrownBy(() -> new Resp(Integer.parseInt(port)).close()).isInstanceOf(IOException.class));
+        Wait.untilAsserted(() -> assertThatThrownBy(() -> new Resp(Integer.parseInt(port)).close())
+                .isInstanceOf(IOException.class));
     }
 }

@@ -42,7 +42,9 @@ class RedisServerTest {
             try (Socket socket = tls.getSocketFactory()
                     .createSocket(Port.LOOPBACK, URI.create(redis.uri()).getPort())) {
                 socket.getOutputStream().write("PING\r\n".getBytes(UTF_8));
-                assertThat(socket.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+PONG");
+                assertThat(socket.getInputStream().readNBytes(5))
+                        .asString(UTF_8)
+                        .isEqualTo("+PONG");
             }
         }
     }

@@ -1,0 +1,9 @@
+package dev.pubsub.testkit;
+
+class SoundAdapterWithNoLogTest extends SoundAdapterTest {
+
+    @Override
+    boolean logged() {
+        return false;
+    }
+}
