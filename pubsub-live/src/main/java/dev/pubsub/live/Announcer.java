@@ -170,18 +170,28 @@ final class Announcer {
     }
 
     private CompletableFuture<Void> broadcast(Notice notice) {
-        EventFormat format = source.format(notice.topic());
         byte[] payload;
         try {
-            payload = format.encode(notice.event());
-            if (payload.length > MAX_PAYLOAD_BYTES) {
-                payload = format.encode(notice.event().with(null, null));
-            }
-        } catch (RuntimeException e) {
+            payload = encode(notice);
+        } catch (PubSubException e) {
             LOG.warn("Announcing a write to {} as a re-query: {}", source, e.toString());
             return broadcast(requery);
         }
         return source.context.bus().broadcast(notice.topic(), payload);
+    }
+
+    /** Leaves out documents that are too large or that the format cannot carry. Observers then read. */
+    private byte[] encode(Notice notice) {
+        EventFormat format = source.format(notice.topic());
+        try {
+            byte[] payload = format.encode(notice.event());
+            if (payload.length <= MAX_PAYLOAD_BYTES) {
+                return payload;
+            }
+        } catch (PubSubException e) {
+            LOG.debug("An event of {} goes without its document: {}", source, e.getMessage());
+        }
+        return format.encode(notice.event().with(null, null));
     }
 
     private synchronized void owe(List<Notice> notices, Throwable cause, int failures, boolean retried) {

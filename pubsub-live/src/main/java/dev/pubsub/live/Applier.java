@@ -6,7 +6,6 @@ import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.Marks.Mark;
 import dev.pubsub.live.bson.Updater;
 import dev.pubsub.live.bson.ValueKey;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,9 +43,9 @@ final class Applier {
         this.changed = changed;
     }
 
-    void apply(List<Map.Entry<ValueKey, List<Mark>>> entries) {
-        List<Mark> marks =
-                entries.stream().flatMap(entry -> entry.getValue().stream()).toList();
+    /** Takes the marks of some ids, each id's in the order that they came. */
+    void apply(List<List<Mark>> byId) {
+        List<Mark> marks = byId.stream().flatMap(List::stream).toList();
         try {
             Set<ValueKey> unread = new HashSet<>();
             for (Mark mark : marks) {
@@ -72,10 +71,11 @@ final class Applier {
 
     /** Reads again what was announced while the result was being fetched. */
     void catchUp(Result result, Set<ValueKey> missed) {
-        List<ValueKey> ids = new ArrayList<>(missed);
+        if (!result.isLoaded()) {
+            return;
+        }
         try {
-            for (int from = 0; from < ids.size() && result.isLoaded(); from += Store.IDS_PER_READ) {
-                List<ValueKey> some = ids.subList(from, Math.min(from + Store.IDS_PER_READ, ids.size()));
+            for (List<ValueKey> some : Store.parts(missed, Store.IDS_PER_READ)) {
                 Map<ValueKey, Version> stored = source.store.read(null, some);
                 Map<ValueKey, Optional<Version>> documents = new HashMap<>();
                 some.forEach(id -> documents.put(id, Optional.ofNullable(stored.get(id))));

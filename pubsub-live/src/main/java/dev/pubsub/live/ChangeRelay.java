@@ -52,12 +52,12 @@ public final class ChangeRelay implements AutoCloseable {
     private void run(ChangeStream first) {
         @Nullable ChangeStream opened = first;
         int failures = 0;
-        while (!closing.isDone() && !Thread.currentThread().isInterrupted()) {
+        do {
             try (ChangeStream stream = opened != null ? opened : open()) {
-                while (!closing.isDone() && stream.isValid()) {
+                do {
                     relayed.add(stream.relay());
                     failures = 0;
-                }
+                } while (!closing.isDone() && stream.isValid());
                 stream.save();
             } catch (RuntimeException e) {
                 if (!closing.isDone()) {
@@ -66,7 +66,7 @@ public final class ChangeRelay implements AutoCloseable {
                 Waiting.succeeds(closing, Workers.backOff(failures++));
             }
             opened = null;
-        }
+        } while (!closing.isDone() && !Thread.currentThread().isInterrupted());
         ended.complete(null);
     }
 

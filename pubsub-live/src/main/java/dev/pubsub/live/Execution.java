@@ -2,6 +2,7 @@ package dev.pubsub.live;
 
 import static dev.pubsub.live.Documents.ID;
 
+import com.mongodb.MongoQueryException;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
@@ -42,6 +43,7 @@ final class Execution {
     private final Runnable flush;
     private final BsonDocument filter;
     private final boolean needsBefore;
+    private boolean written;
 
     /** The flush announces what has been gathered, where that need not wait for a commit. */
     Execution(
@@ -71,7 +73,15 @@ final class Execution {
                 return unconfined();
             }
         }
-        return statement.many() ? many() : one();
+        try {
+            return statement.many() ? many() : one();
+        } catch (MongoQueryException e) {
+            if (written || (session != null && session.hasActiveTransaction())) {
+                throw e;
+            }
+            return unconfined(); // The look-up was refused. If the write is too, the caller gets the driver's usual
+            // error.
+        }
     }
 
     private Outcome one() {
@@ -111,7 +121,8 @@ final class Execution {
                 : matches().limit(Announcement.MAX_IDS + 1);
         long matched = 0;
         long modified = 0;
-        try (MongoCursor<RawBsonDocument> cursor = matches.cursor()) {
+        try (MongoCursor<RawBsonDocument> cursor =
+                matches.batchSize(Announcement.MAX_IDS + 1).cursor()) {
             if (!cursor.hasNext()) {
                 return noMatch();
             }
@@ -168,6 +179,7 @@ final class Execution {
             }
             throw e;
         }
+        written |= outcome.matched() > 0;
         Op op = outcome.inserted() ? Op.INSERT : statement.op();
         if (outcome.id() != null && (outcome.inserted() || targets.isEmpty())) {
             Change change = new Change(

@@ -47,7 +47,9 @@ final class Loader {
         int troubles;
     }
 
-    private record Fetch(CompletableFuture<Void> done, Set<ValueKey> missed, int troubles, List<Row> shown) {}
+    /** A fetch under way, with its schedule's counts and the rows on show when it began. */
+    private record Fetch(
+            CompletableFuture<Void> done, Set<ValueKey> missed, int failures, int troubles, List<Row> shown) {}
 
     private final Source source;
     private final Executor reader;
@@ -185,6 +187,7 @@ final class Loader {
         Fetch fetch = new Fetch(
                 schedule.wanted,
                 new HashSet<>(),
+                schedule.failures,
                 schedule.troubles,
                 result.state().rows());
         schedule.wanted = null;
@@ -213,7 +216,7 @@ final class Loader {
             } else if (fetch.troubles() == schedule.troubles) {
                 result.setStale(false);
             }
-            if (fetch.troubles() == schedule.troubles || schedule.failures == 0) {
+            if (fetch.failures() == schedule.failures) {
                 schedule.failures = 0;
                 setTimer(result, schedule, interval(result.query));
             }

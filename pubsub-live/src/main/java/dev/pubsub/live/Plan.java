@@ -87,16 +87,18 @@ final class Plan {
     /** Runs the whole query. */
     Fetched fetch() {
         int capacity = capacity();
-        List<RawBsonDocument> found = find(query.filter())
+        store.collates(null); // Looked up here, where it delays no other query.
+        List<Version> found = find(query.filter())
                 .sort(sort)
                 .skip(query.skip() - start())
                 .limit(capacity == Integer.MAX_VALUE ? 0 : capacity)
+                .batchSize(capacity)
+                .map(Version::new)
                 .into(new ArrayList<>());
         if (found.isEmpty() && projector.isEmpty()) {
             among(List.of()).projection(query.projection()).first(); // An invalid projection must fail even so.
         }
-        Map<ValueKey, Row> rows = rows(found.stream().map(Version::new)::iterator);
-        return new Fetched(new ArrayList<>(rows.values()), found.size() < capacity);
+        return new Fetched(List.copyOf(rows(found).values()), found.size() < capacity);
     }
 
     /** The rows for those of the stored documents that match. */
@@ -148,7 +150,7 @@ final class Plan {
     }
 
     /** Keeps the order, and of a document that a query gave twice the later copy. */
-    private Map<ValueKey, Row> rows(Iterable<Version> documents) {
+    private Map<ValueKey, Row> rows(List<Version> documents) {
         Map<ValueKey, Row> rows = new LinkedHashMap<>();
         List<ValueKey> unprojected = new ArrayList<>();
         for (Version document : documents) {
@@ -202,8 +204,7 @@ final class Plan {
         // With its _id reshaped a document cannot be told from the others, so each is asked for alone.
         int step = idProjection == IdProjection.RESHAPED ? 1 : Store.IDS_PER_READ;
         Map<ValueKey, RawBsonDocument> projected = new HashMap<>();
-        for (int from = 0; from < ids.size(); from += step) {
-            List<ValueKey> some = ids.subList(from, Math.min(from + step, ids.size()));
+        for (List<ValueKey> some : Store.parts(ids, step)) {
             among(some).projection(projection).forEach(document -> {
                 BsonDocument shown = Documents.parse(document);
                 ValueKey id = idProjection == IdProjection.RESHAPED ? some.get(0) : Documents.id(shown);

@@ -2,12 +2,10 @@ package dev.pubsub.live;
 
 import dev.pubsub.live.Marks.Mark;
 import dev.pubsub.live.bson.Equality;
-import dev.pubsub.live.bson.ValueKey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -149,9 +147,7 @@ final class Reader {
     private CompletableFuture<Void> round(List<Runnable> due, Marks taken) {
         due.forEach(this::contain);
         taken.overflowed.forEach(listener -> listener.queries.all().forEach(loader::repair));
-        List<Map.Entry<ValueKey, List<Mark>>> entries = new ArrayList<>(taken.byId.entrySet());
-        for (int from = 0; from < entries.size(); from += Store.IDS_PER_READ) {
-            var some = entries.subList(from, Math.min(from + Store.IDS_PER_READ, entries.size()));
+        for (List<List<Mark>> some : Store.parts(taken.byId.values(), Store.IDS_PER_READ)) {
             contain(() -> applier.apply(some));
         }
         loader.takeMissed().forEach((result, ids) -> contain(() -> applier.catchUp(result, ids)));

@@ -11,6 +11,7 @@ import com.mongodb.client.model.Collation;
 import com.mongodb.client.model.Filters;
 import dev.pubsub.live.bson.ValueKey;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -69,14 +70,23 @@ final class Store {
     /** Those of the documents that exist. */
     Map<ValueKey, Version> read(@Nullable ClientSession session, Collection<ValueKey> ids) {
         Map<ValueKey, Version> found = new HashMap<>();
-        if (!ids.isEmpty()) {
+        for (List<ValueKey> some : parts(ids, IDS_PER_READ)) {
             // One more than there can be, or the server would leave a cursor open to ask again.
-            find(session, Documents.byIds(ids)).batchSize(ids.size() + 1).forEach(document -> {
+            find(session, Documents.byIds(some)).batchSize(some.size() + 1).forEach(document -> {
                 Version version = new Version(document);
                 found.put(version.id(), version);
             });
         }
         return found;
+    }
+
+    static <T> List<List<T>> parts(Collection<T> items, int size) {
+        List<T> all = new ArrayList<>(items);
+        List<List<T>> parts = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += size) {
+            parts.add(all.subList(from, Math.min(from + size, all.size())));
+        }
+        return parts;
     }
 
     /** Has the server run one aggregation stage on a document that it does not store. */

@@ -24,7 +24,7 @@ final class Topics {
         this.collection = collection;
         this.meteor = context.meteor();
         whole = List.of(topic(collection));
-        control = topic(collection + "::$control");
+        control = topic(collection + "::~control"); // No id reads like this: a string would get a dash.
     }
 
     /** Every query hears this one. */
