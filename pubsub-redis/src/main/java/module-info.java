@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** The Redis adapter, plain channels and transactions. */
 @NullMarked
+@SuppressWarnings("requires-transitive-automatic") // The builder takes Lettuce's clients.
 module dev.pubsub.redis {
     requires transitive dev.pubsub;
     requires transitive lettuce.core;

@@ -1,6 +1,6 @@
 package dev.pubsub.redis;
 
-import dev.pubsub.spi.Registry.Key;
+import dev.pubsub.spi.Registry;
 import dev.pubsub.spi.Registry.Lease;
 import dev.pubsub.spi.Registry.Row;
 import java.nio.ByteBuffer;
@@ -25,7 +25,7 @@ final class Records {
     }
 
     static byte[] encode(Row row) {
-        Key key = row.key();
+        Registry.Key key = row.key();
         return encode(
                 new Fields(row.since(), List.of(key.topic(), key.lease(), key.member(), row.name()), row.metadata()));
     }
@@ -38,7 +38,7 @@ final class Records {
     static Row row(byte[] bytes) {
         Fields fields = decode(bytes, 4);
         List<String> texts = fields.texts();
-        Key key = new Key(texts.get(0), texts.get(1), texts.get(2));
+        Registry.Key key = new Registry.Key(texts.get(0), texts.get(1), texts.get(2));
         return new Row(key, texts.get(3), fields.metadata(), fields.since());
     }
 
