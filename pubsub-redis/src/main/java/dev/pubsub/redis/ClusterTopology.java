@@ -7,10 +7,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Asks a Cluster who owns a slot. Nothing is cached, since the question comes only after a fault.
+ * Asks a Cluster who owns a slot. A link asks only after a fault, so its answer is never cached.
  *
  * <p>The monitor guards the fields. Partitions that ask at the same time share one look-up.
  */
@@ -42,11 +43,20 @@ final class ClusterTopology implements Topology {
             }
             lookup = Topology.first(attempts);
         }
-        return lookup.thenApply(ranges -> ranges.stream()
+        return lookup.thenApply(ranges -> owner(ranges, slot)
+                .orElseThrow(() -> new RedisException("no node of the Cluster serves slot " + slot)));
+    }
+
+    @Override
+    public synchronized Optional<RedisURI> lastKnown(int slot) {
+        return lookup.isDone() && !lookup.isCompletedExceptionally() ? owner(lookup.join(), slot) : Optional.empty();
+    }
+
+    private static Optional<RedisURI> owner(List<Range> ranges, int slot) {
+        return ranges.stream()
                 .filter(range -> range.first() <= slot && slot <= range.last())
                 .findFirst()
-                .orElseThrow(() -> new RedisException("no node of the Cluster serves slot " + slot))
-                .primary());
+                .map(Range::primary);
     }
 
     private CompletableFuture<List<Range>> ask(RedisURI node) {

@@ -33,6 +33,18 @@ final class Connections implements AutoCloseable {
                 : topology.primary(slot);
     }
 
+    /** The primary as last heard of, which needs no round trip once it is known. */
+    CompletableFuture<RedisURI> lastKnownPrimary(int slot) {
+        return topology.lastKnown(slot)
+                .filter(server -> !closed.get())
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> primary(slot));
+    }
+
+    boolean isClosed() {
+        return closed.get();
+    }
+
     /** A connection for the caller alone, which never reconnects. Closing the adapter closes it too. */
     <K, V> CompletableFuture<StatefulRedisConnection<K, V>> fresh(RedisURI server, RedisCodec<K, V> codec) {
         return driver.connect(server, codec);

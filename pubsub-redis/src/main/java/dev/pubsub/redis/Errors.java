@@ -48,7 +48,7 @@ final class Errors {
         }
         String text = root.getMessage() == null
                 ? root.getClass().getSimpleName()
-                : NOISE.matcher(root.getMessage()).replaceFirst("");
+                : withoutArguments(root.getMessage());
         if (root instanceof RedisCommandExecutionException) {
             for (Refusal refusal : REFUSALS) {
                 if (refusal.reply().matcher(text).find()) {
@@ -57,6 +57,10 @@ final class Errors {
             }
         }
         return new RedisException(context + text);
+    }
+
+    static String withoutArguments(String reply) {
+        return NOISE.matcher(reply).replaceFirst("");
     }
 
     /** Whether the server answered with this error code. */

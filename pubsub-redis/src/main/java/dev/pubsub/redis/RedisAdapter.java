@@ -27,6 +27,7 @@ public final class RedisAdapter implements Adapter {
     private final Duration logAge;
     private final boolean plain;
     private final Connections connections;
+    private final TransactionPool transactions;
     private volatile @Nullable Host host;
 
     private RedisAdapter(Builder builder) {
@@ -35,6 +36,7 @@ public final class RedisAdapter implements Adapter {
         logAge = builder.logAge;
         plain = builder.plain;
         connections = new Connections(deployment);
+        transactions = new TransactionPool(connections);
     }
 
     /** An adapter for a URI such as {@code redis://:password@host:6379/0?namespace=shop}. */
@@ -137,6 +139,10 @@ public final class RedisAdapter implements Adapter {
 
     boolean isCluster() {
         return deployment.kind() == Deployment.Kind.CLUSTER;
+    }
+
+    TransactionPool transactions() {
+        return transactions;
     }
 
     Connections connections() {

@@ -10,6 +10,7 @@ import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -31,6 +32,7 @@ final class SentinelTopology implements Topology {
     private @Nullable CompletableFuture<StatefulRedisPubSubConnection<String, String>> sentinel;
     private @Nullable Future<?> poll;
     private boolean closed;
+    private volatile @Nullable RedisURI lastKnown;
 
     /** The callback hears the master's address at every look, changed or not. */
     SentinelTopology(Deployment deployment, Driver driver, Consumer<RedisURI> onMaster) {
@@ -49,8 +51,15 @@ final class SentinelTopology implements Topology {
         return asked.thenCompose(this::master).whenComplete((master, error) -> {
             if (error != null) {
                 forget(asked);
+            } else {
+                lastKnown = master;
             }
         });
+    }
+
+    @Override
+    public Optional<RedisURI> lastKnown(int slot) {
+        return Optional.ofNullable(lastKnown);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.pubsub.redis;
 
 import io.lettuce.core.RedisURI;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -11,6 +12,11 @@ interface Topology extends AutoCloseable {
 
     /** The primary as of now; on Cluster, the one that owns the slot. */
     CompletableFuture<RedisURI> primary(int slot);
+
+    /** What the latest look-up said, if there was one. */
+    default Optional<RedisURI> lastKnown(int slot) {
+        return Optional.empty();
+    }
 
     @Override
     default void close() {}
