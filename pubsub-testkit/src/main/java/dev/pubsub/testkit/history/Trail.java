@@ -37,7 +37,7 @@ final class Trail {
     private final int[] storedBefore = new int[Note.STREAMS];
     private final int[] begunBeforeListening = new int[Note.STREAMS];
     private final int[] excused = new int[Note.STREAMS];
-    private int[] lastBeforeResume = new int[Note.STREAMS];
+    private final int[] maybeReplayed = new int[Note.STREAMS];
 
     private final Map<String, Note> previous = new HashMap<>();
     private boolean listening;
@@ -53,9 +53,11 @@ final class Trail {
         this.streams = selector.streams().toArray();
         Arrays.fill(begunBeforeListening, Integer.MAX_VALUE);
         Arrays.setAll(storedBefore, ledger::stored);
+        Arrays.fill(maybeReplayed, Integer.MAX_VALUE);
     }
 
     synchronized void listening() {
+        Arrays.setAll(maybeReplayed, ledger::begun);
         if (!listening) {
             listening = true;
             Arrays.setAll(begunBeforeListening, ledger::begun);
@@ -63,7 +65,7 @@ final class Trail {
     }
 
     synchronized void resuming() {
-        lastBeforeResume = last.clone();
+        Arrays.fill(maybeReplayed, Integer.MAX_VALUE);
     }
 
     synchronized void message(Note note) {
@@ -73,8 +75,9 @@ final class Trail {
         if (!selector.topics().test(note.topic()) || number > ledger.begun(stream)) {
             violation("got " + note + ", which was not sent to it");
         } else if (number <= last[stream]) {
-            // A retry is stored again once the log has lost the first attempt, and a resume cannot know that it is one.
-            if (number > lastBeforeResume[stream] || !ledger.mayLose()) {
+            // A retry is stored again once the log has lost the first attempt. Only a node that had that one live can
+            // tell.
+            if (!kind.logFed() || number > maybeReplayed[stream] || !ledger.mayLose()) {
                 violation("got " + note + " again or out of order, after #" + last[stream]);
             }
         } else {
