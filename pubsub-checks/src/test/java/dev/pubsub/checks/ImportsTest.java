@@ -6,6 +6,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ class ImportsTest {
                 .map(module -> module.resolve("target/classes"))
                 .toList();
         assertThat(folders).allSatisfy(folder -> assertThat(folder).isDirectory());
+        ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false); // Reading the JDK takes seconds.
         classes = new ClassFileImporter().importPaths(folders);
     }
 
@@ -40,7 +42,8 @@ class ImportsTest {
     @ParameterizedTest
     @CsvSource(textBlock = """
             dev.pubsub.spi,          dev.pubsub.spi
-            dev.pubsub,              dev.pubsub dev.pubsub.spi
+            dev.pubsub.internal,     dev.pubsub.spi
+            dev.pubsub,              dev.pubsub.internal dev.pubsub.spi
             dev.pubsub.spi.config,   dev.pubsub dev.pubsub.spi
             dev.pubsub.local..,      dev.pubsub dev.pubsub.spi..
             dev.pubsub.redis..,      dev.pubsub dev.pubsub.spi..
@@ -50,7 +53,7 @@ class ImportsTest {
             dev.pubsub.live..,       dev.pubsub
             dev.pubsub.micrometer.., dev.pubsub
             dev.pubsub.spring..,     dev.pubsub dev.pubsub.json dev.pubsub.micrometer
-            dev.pubsub.cli..,        dev.pubsub dev.pubsub.json dev.pubsub.live dev.pubsub.local
+            dev.pubsub.cli..,        dev.pubsub dev.pubsub.spi.. dev.pubsub.json dev.pubsub.live dev.pubsub.local
             """)
     void aPackageUsesOnlyWhatLiesBelowIt(String user, String allowed) {
         String[] packages = Stream.concat(Stream.of(user), Stream.of(allowed.split(" ", -1)))

@@ -9,6 +9,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.GenericTypeResolver;
@@ -36,10 +37,10 @@ final class ListenerMethod {
                 "it takes " + payloadClass.getName() + ", where dev.pubsub.Message is meant");
         payloadType = GenericTypeResolver.resolveType(method.getGenericParameterTypes()[payload], targetClass);
 
-        MethodHandle bound = invocable(bean, method).bindTo(bean);
+        MethodHandle bound = invocable(bean, targetClass, method).bindTo(bean);
         int[] order = parameters.size() == 1 ? new int[] {0} : new int[] {payload, 1 - payload};
-        handle = MethodHandles.permuteArguments(
-                bound.asType(bound.type().changeParameterType(payload, Object.class)), SHAPE, order);
+        MethodType loose = MethodType.methodType(void.class, parameters).changeParameterType(payload, Object.class);
+        handle = MethodHandles.permuteArguments(bound.asType(loose), SHAPE, order);
     }
 
     /** The type of the parameter that takes the payload; {@link Message} if that is the only one. */
@@ -63,17 +64,26 @@ final class ListenerMethod {
         }
     }
 
-    private static MethodHandle invocable(Object bean, Method method) {
+    private static MethodHandle invocable(Object bean, Class<?> targetClass, Method method) {
         // A subclass proxy cannot forward these, so they would run on the proxy's own empty fields.
         require(
                 !AopUtils.isCglibProxy(bean) || (method.getModifiers() & (Modifier.PRIVATE | Modifier.FINAL)) == 0,
                 "its bean is proxied, so it must be neither private nor final");
+        Method onBean = AopUtils.isJdkDynamicProxy(bean) ? inInterface(bean, targetClass, method) : method;
         try {
-            Method onBean = AopUtils.selectInvocableMethod(method, bean.getClass());
             ReflectionUtils.makeAccessible(onBean);
             return MethodHandles.lookup().unreflect(onBean).asFixedArity();
-        } catch (IllegalStateException | IllegalAccessException e) {
+        } catch (IllegalAccessException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
+    }
+
+    private static Method inInterface(Object proxy, Class<?> targetClass, Method method) {
+        return Stream.of(proxy.getClass().getInterfaces())
+                .flatMap(type -> Stream.of(type.getMethods()))
+                .filter(declared -> AopUtils.getMostSpecificMethod(declared, targetClass).equals(method))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "its bean is proxied by its interfaces, so one of them must declare it"));
     }
 }

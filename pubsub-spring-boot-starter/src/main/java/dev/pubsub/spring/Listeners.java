@@ -11,9 +11,10 @@ import dev.pubsub.spring.ListenerScanner.Listener;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,24 +33,23 @@ final class Listeners implements SmartLifecycle {
     /** Outlasts web servers and schedulers, which broadcast, but not connection factories (0), which listeners use. */
     private static final int PHASE = 1024;
 
-    /** How long start-up waits for a server that neither answers nor fails. */
-    private static final Duration START_WAIT = Duration.ofSeconds(5);
+    /** A server's refusal reaches a new subscription at the node's next attempt, which is at most a second away. */
+    private static final Duration REFUSAL_WAIT = Duration.ofMillis(1200);
 
-    /** Listeners that keep broadcasting to one another must not hold up a shutdown for ever. */
-    private static final Duration DRAIN_WAIT = Duration.ofSeconds(10);
-
-    private static final long POLL_MILLIS = 100;
+    private static final long POLL_MILLIS = 10;
 
     private record Attachment(Listener listener, CompletableFuture<Subscription> subscription) {}
 
     private final ListenerScanner scanner;
     private final ObjectProvider<PubSub> nodes;
+    private final Duration timeout;
     private volatile List<Attachment> attachments = List.of();
     private volatile boolean running;
 
-    Listeners(ListenerScanner scanner, ObjectProvider<PubSub> nodes) {
+    Listeners(ListenerScanner scanner, ObjectProvider<PubSub> nodes, Duration timeout) {
         this.scanner = scanner;
         this.nodes = nodes;
+        this.timeout = timeout;
     }
 
     @Override
@@ -62,7 +62,7 @@ final class Listeners implements SmartLifecycle {
     @Override
     public void stop() {
         running = false;
-        nodes.forEach(Listeners::drain);
+        nodes.forEach(this::drain);
         for (Attachment attachment : attachments) {
             attachment.subscription().cancel(false);
             attachment.subscription().thenAccept(Subscription::close);
@@ -106,15 +106,18 @@ final class Listeners implements SmartLifecycle {
         }
     }
 
-    /** With the servers up, a started application is listening. With one down, it starts without waiting. */
+    /** With the servers up, a started application is listening. With one down, it starts all the same. */
     private void awaitListening() {
-        long deadline = System.nanoTime() + START_WAIT.toNanos();
+        BooleanSupplier settled = () -> attachments.stream().allMatch(it -> it.subscription().isDone());
+        await(timeout, () -> settled.getAsBoolean() || allPendingServersFailed());
+        if (!await(REFUSAL_WAIT, settled)) {
+            log.warn("Starting before every server answers; listeners will attach when theirs does");
+        }
         for (Attachment attachment : attachments) {
-            while (!isListening(attachment)) {
-                if (System.nanoTime() - deadline > 0 || allPendingServersFailed()) {
-                    log.warn("Starting before every server answers; listeners will attach when theirs does");
-                    return;
-                }
+            try {
+                attachment.subscription().getNow(null);
+            } catch (CompletionException e) {
+                throw ListenerScanner.unusable(attachment.listener().name(), requireNonNullElse(e.getCause(), e));
             }
         }
     }
@@ -127,32 +130,31 @@ final class Listeners implements SmartLifecycle {
                 && down.stream().allMatch(connection -> connection.problem().isPresent());
     }
 
-    private static boolean isListening(Attachment attachment) {
-        try {
-            attachment.subscription().get(POLL_MILLIS, TimeUnit.MILLISECONDS);
-            return true;
-        } catch (TimeoutException e) {
-            return false;
-        } catch (ExecutionException e) {
-            throw ListenerScanner.unusable(attachment.listener().name(), requireNonNullElse(e.getCause(), e));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new PubSubException(
-                    "Interrupted while attaching " + attachment.listener().name(), e);
+    /** A flush alone would not do: it waits for no message from another node, and for a server that is down. */
+    private void drain(PubSub node) {
+        if (!await(timeout, () -> isIdle(node))) {
+            log.warn("Stopping with {} messages still queued", node.stats().queuedMessages());
         }
     }
 
-    /** Flushes again as long as the listeners that it waited for have broadcast more. */
-    private static void drain(PubSub node) {
-        long deadline = System.nanoTime() + DRAIN_WAIT.toNanos();
-        long flushed;
-        do {
-            flushed = node.stats().messagesOut();
-            try {
-                node.flush();
-            } catch (PubSubException e) {
-                log.warn("While draining: {}", e.getMessage());
+    /** The queues are not read at one instant, so a broadcast from one listener to another could slip between them. */
+    private static boolean isIdle(PubSub node) {
+        Stats before = node.stats();
+        if (before.queuedMessages() > 0 || (before.outboxMessages() > 0 && before.connected())) {
+            return false;
+        }
+        Stats after = node.stats();
+        return after.queuedMessages() == 0 && after.messagesOut() == before.messagesOut();
+    }
+
+    private static boolean await(Duration limit, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
+                return false;
             }
-        } while (node.stats().messagesOut() != flushed && System.nanoTime() - deadline < 0);
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+        }
+        return true;
     }
 }

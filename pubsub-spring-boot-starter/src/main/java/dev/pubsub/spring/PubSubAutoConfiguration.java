@@ -33,7 +33,7 @@ public final class PubSubAutoConfiguration {
 
     @Bean
     Listeners pubsubListeners(ConfigurableApplicationContext context, ObjectProvider<PubSub> nodes) {
-        return new Listeners(new ListenerScanner(context), nodes);
+        return new Listeners(new ListenerScanner(context), nodes, PubSubProperties.timeoutOf(context.getEnvironment()));
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -52,6 +52,11 @@ record PubSubProperties(
         }
     }
 
+    /** Read apart from the rest, since it also bounds start and shutdown around an application's own node. */
+    static Duration timeoutOf(Environment environment) {
+        return Binder.get(environment).bind(PREFIX + ".timeout", Duration.class).orElseGet(() -> Duration.ofSeconds(10));
+    }
+
     PubSub.Builder builder() {
         PubSub.Builder builder = PubSub.builder().metadata(metadata);
         if (timeout != null) {

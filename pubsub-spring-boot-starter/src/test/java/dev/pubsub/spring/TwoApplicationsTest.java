@@ -131,7 +131,7 @@ class TwoApplicationsTest {
     }
 
     private static ConfigurableApplicationContext storefront(String... globsAndUris) {
-        List<String> arguments = new ArrayList<>();
+        List<String> arguments = new ArrayList<>(List.of("--pubsub.timeout=60s"));
         for (int i = 0; i < globsAndUris.length; i += 2) {
             arguments.add("--pubsub.routes[" + i / 2 + "].topics=" + globsAndUris[i]);
             arguments.add("--pubsub.routes[" + i / 2 + "].uri=" + globsAndUris[i + 1]);
@@ -141,7 +141,7 @@ class TwoApplicationsTest {
 
     private static String[] shopArguments(String uri) {
         return new String[] {
-            "--spring.main.keep-alive=true", "--pubsub.routes[0].topics=*", "--pubsub.routes[0].uri=" + uri
+            "--spring.main.keep-alive=true", "--pubsub.timeout=60s", "--pubsub.routes[0].topics=*", "--pubsub.routes[0].uri=" + uri
         };
     }
 
