@@ -176,7 +176,8 @@ interface DeliveryRules {
 
         a.send("t", "0");
 
-        remote.expect(numbers(0, 20));
+        // No rule orders two senders, so the request may come anywhere.
+        Wait.untilAsserted(() -> assertThat(remote.texts()).hasSize(20).containsSubsequence(numbers(1, 20)));
     }
 
     @Test

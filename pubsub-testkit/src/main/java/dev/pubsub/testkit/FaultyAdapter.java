@@ -96,9 +96,7 @@ final class FaultyAdapter implements Adapter {
                 .anyMatch(interest -> interest.matches(topic));
     }
 
-    void awaitListening(String topic) {
-        Wait.until("a link listens to " + topic, () -> listensTo(topic));
-    }
+    
 
     int connects() {
         return connects.get();

@@ -142,13 +142,13 @@ interface OutageRules {
                 }
                 b.faults().cut();
                 b.faults().awaitSprung(Trap.CUT_IN_SUBSCRIBE);
-                b.faults().awaitListening("t");
+                // Returns once the node listens again.
+                b.listen("t").subscription().close();
             }
         } finally {
             cutting.set(false);
         }
         Wait.result(load);
-        awaitFresh(heard);
         a.send("t", Integer.toString(sent.getAndIncrement()));
 
         expectAll(heard, sent.get(), bed);

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes down messages and gaps exactly as they come. Its monitor guards the lists. */
@@ -95,14 +96,14 @@ final class Recorder implements Dispatcher {
 
     /** Waits until exactly this has come since the start, and fails as soon as anything else has. */
     void expect(List<String> expected) {
-        Wait.untilAsserted(() -> {
-            List<String> seen = texts();
-            if (agreed(seen, expected) == seen.size()) {
-                assertThat(seen.size()).as("how many of the messages arrived").isEqualTo(expected.size());
-            }
-        });
+        AtomicInteger checked = new AtomicInteger();
+        try {
+            Wait.until("the messages arrive", () -> settles(expected, checked));
+        } catch (ConditionTimeoutException late) {
+            // The assertion below says what is missing.
+        }
         List<String> seen = texts();
-        int agreed = agreed(seen, expected);
+        int agreed = agreed(seen, expected, 0);
         assertThat(excerpt(seen, agreed))
                 .as("what arrived from place %d on; the gaps were %s", agreed, gaps())
                 .isEqualTo(excerpt(expected, agreed));
@@ -111,7 +112,7 @@ final class Recorder implements Dispatcher {
 
     /** Waits for a message or {@link #GAP}, and gives all that has come. */
     List<String> await(String text) {
-        Wait.until("'" + text + "' arrives", () -> texts().contains(text));
+        Wait.until("'" + text + "' arrives", () -> has(text));
         assertThat(overlapped).as("callbacks overlapped").isFalse();
         return texts();
     }
@@ -130,8 +131,18 @@ final class Recorder implements Dispatcher {
         }
     }
 
-    private static int agreed(List<String> seen, List<String> expected) {
-        int count = 0;
+    private synchronized boolean has(String text) {
+        return texts.contains(text);
+    }
+
+    /** Whether all that is expected has come, or anything else has. */
+    private synchronized boolean settles(List<String> expected, AtomicInteger checked) {
+        checked.set(agreed(texts, expected, checked.get()));
+        return checked.get() == expected.size() || checked.get() < texts.size();
+    }
+
+    private static int agreed(List<String> seen, List<String> expected, int from) {
+        int count = from;
         while (count < Math.min(seen.size(), expected.size()) && seen.get(count).equals(expected.get(count))) {
             count++;
         }

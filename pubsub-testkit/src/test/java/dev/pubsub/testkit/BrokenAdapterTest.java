@@ -5,6 +5,7 @@ import static org.junit.platform.testkit.engine.EventConditions.finishedWithFail
 import static org.junit.platform.testkit.engine.TestExecutionResultConditions.instanceOf;
 
 import dev.pubsub.testkit.MemoryBackend.Flaw;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.platform.testkit.engine.EngineTestKit;
@@ -12,14 +13,10 @@ import org.junit.platform.testkit.engine.EngineTestKit;
 /** The contract fails adapters that are broken on purpose, in the test of the rule that they break. */
 class BrokenAdapterTest {
 
-    static final class Broken extends SoundAdapterTest {
-        static Flaw current = Flaw.NONE;
-
-        @Override
-        Flaw flaw() {
-            return current;
-        }
-    }
+    @AfterEach
+void repair() {
+SoundAdapterTest.flaw = Flaw.NONE;
+}
 
     @ParameterizedTest
     @CsvSource({
@@ -32,10 +29,10 @@ class BrokenAdapterTest {
         "HIDES_GAPS, rule08_anIdOfAnotherLogIsAGap"
     })
     void failsAnAdapterThat(Flaw flaw, String test) {
-        Broken.current = flaw;
+        SoundAdapterTest.flaw = flaw;
 
         EngineTestKit.engine("junit-jupiter")
-                .selectors(selectMethod(Broken.class, test, Testbed.class))
+                .selectors(selectMethod(SoundAdapterTest.class, test, Testbed.class))
                 .execute()
                 .testEvents()
                 .failed()

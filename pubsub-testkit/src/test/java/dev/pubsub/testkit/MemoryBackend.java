@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +26,8 @@ final class MemoryBackend implements Log {
     private final long logSize;
     private final Set<MemoryLink> links = ConcurrentHashMap.newKeySet();
     private final Map<String, Long> sequences = new HashMap<>();
-    private final List<Entry> entries = new ArrayList<>();
+    private final NavigableMap<Long, Entry> entries = new TreeMap<>();
+private final Map<String, Long> numbers = new HashMap<>();
     private List<Slice> delayed = List.of();
     private long bytes;
     private int batches;
@@ -55,7 +58,12 @@ final class MemoryBackend implements Log {
             }
 
             @Override
-            public Set<Capability> capabilities() {
+public String server() {
+return "memory";
+}
+
+@Override
+public Set<Capability> capabilities() {
                 return logged ? Set.of(Capability.LOG) : Set.of();
             }
 
@@ -68,16 +76,21 @@ final class MemoryBackend implements Log {
 
     @Override
     public synchronized CompletionStage<String> oldest() {
-        return completedFuture(entries.get(0).id());
+        return completedFuture(entries.firstEntry().getValue().id());
     }
 
     @Override
     public synchronized CompletionStage<Page> read(String from, boolean inclusive, String upTo, int maxBytes) {
-        List<String> ids = entries.stream().map(Entry::id).toList();
-        int start = ids.indexOf(from);
-        int first = start < 0 || inclusive ? Math.max(start, 0) : start + 1;
-        String gap = start < 0 && flaw != Flaw.HIDES_GAPS ? "the log does not hold that entry" : null;
-        return completedFuture(new Page(gap, first > ids.indexOf(upTo) ? List.of() : List.of(entries.get(first))));
+        Long start = numbers.get(from);
+        long first = start == null ? entries.firstKey() : inclusive ? start : start + 1;
+        long last = numbers.getOrDefault(upTo, -1L);
+        String gap = start == null && flaw != Flaw.HIDES_GAPS ? "the log does not hold that entry" : null;
+        List<Entry> page = new ArrayList<>();
+        for (long next = first, size = 0; next <= last && size < maxBytes; next++) {
+            page.add(entries.get(next));
+            size += size(entries.get(next));
+        }
+        return completedFuture(new Page(gap, page));
     }
 
     private synchronized void store(Batch batch, boolean logged) {
@@ -111,10 +124,14 @@ final class MemoryBackend implements Log {
 
     private void append(List<Slice> slices) {
         Entry entry = new Entry(UUID.randomUUID().toString(), slices);
-        entries.add(entry);
+        long number = entries.isEmpty() ? 0 : entries.lastKey() + 1;
+entries.put(number, entry);
+numbers.put(entry.id(), number);
         bytes += size(entry);
         while (bytes > logSize) {
-            bytes -= size(entries.remove(0));
+            Entry oldest = entries.pollFirstEntry().getValue();
+numbers.remove(oldest.id());
+bytes -= size(oldest);
         }
         links.forEach(link -> link.push(entry));
     }
@@ -161,7 +178,7 @@ final class MemoryBackend implements Log {
         public CompletionStage<Void> mark() {
             synchronized (MemoryBackend.this) {
                 if (logged) {
-                    receiver.progress(entries.get(entries.size() - 1).id());
+                    receiver.progress(entries.lastEntry().getValue().id());
                 }
             }
             return completedFuture(null);

@@ -7,11 +7,11 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The contract passes the backend that {@link BrokenAdapterTest} gives flaws. */
 class SoundAdapterTest extends AdapterContract {
-    private final Map<String, MemoryBackend> backends = new ConcurrentHashMap<>();
+    static Flaw flaw = Flaw.NONE;
 
-    Flaw flaw() {
-        return Flaw.NONE;
-    }
+private final Map<String, MemoryBackend> backends = new ConcurrentHashMap<>();
+
+    
 
     boolean logged() {
         return true;
@@ -19,7 +19,7 @@ class SoundAdapterTest extends AdapterContract {
 
     @Override
     protected Adapter adapter(String namespace, long logSize) {
-        return backends.computeIfAbsent(namespace, name -> new MemoryBackend(flaw(), logSize))
+        return backends.computeIfAbsent(namespace, name -> new MemoryBackend(flaw, logSize))
                 .adapter(logged());
     }
 }
