@@ -38,7 +38,7 @@ class ShutdownTest {
         @PubSubListener("jobs")
         void work(String job) throws InterruptedException {
             closing.await();
-            Thread.sleep(2);
+            Thread.sleep(job.equals("49") ? 500 : 2); // The last is still at work when every queue is empty.
             pubsub.broadcastLocal("results", job);
         }
 

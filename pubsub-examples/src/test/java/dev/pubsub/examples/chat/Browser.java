@@ -24,7 +24,7 @@ final class Browser implements AutoCloseable {
                 .setBinary(onPath("chromium", "chromium-browser", "google-chrome"))
                 .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync")
                 .addArguments("--disable-background-networking", "--disable-component-update")
-                .addArguments("--disable-dev-shm-usage", "--window-size=1040,800");
+                .addArguments("--disable-dev-shm-usage", "--window-size=1040,700");
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox"); // Chromium will not start as root with it.
         }
