@@ -51,7 +51,13 @@ final class Announcement {
             Map<ValueKey, Version> stored = source.store.read(session, unread);
             for (Change change : changes) {
                 Version read = stored.get(change.id());
-                add(change, needsRead(change) && read != null ? read.raw() : change.after());
+                if (!needsRead(change)) {
+                    add(change, change.op(), change.after());
+                } else if (read == null) {
+                    add(change, change.fields().isEmpty() ? Op.REMOVE : change.op(), null);
+                } else {
+                    add(change, change.op() == Op.REMOVE ? Op.UPDATE : change.op(), read.raw());
+                }
             }
         } catch (RuntimeException e) {
             LOG.warn("Announcing a write to {} as a re-query: {}", source, e.toString());
@@ -64,17 +70,17 @@ final class Announcement {
         return needed && change.after() == null && (change.op() != Op.REMOVE || !change.exact());
     }
 
-    /** Meteor skips an update that names no field of interest, and a pipeline or a replacement names none. */
+    /** Meteor believes a removal and skips an update that names no field, so for these the document must tell. */
     private boolean lacksFields(Change change) {
         return source.context.meteor()
-                && change.op() == Op.UPDATE
+                && change.op() != Op.INSERT
                 && change.fields().isEmpty();
     }
 
-    private void add(Change change, @Nullable BsonDocument after) {
+    private void add(Change change, Op op, @Nullable BsonDocument after) {
         List<BsonDocument> images =
                 Stream.of(change.before(), after).filter(Objects::nonNull).toList();
-        List<String> fields = lacksFields(change)
+        List<String> fields = op == Op.UPDATE && lacksFields(change)
                 ? images.stream()
                         .flatMap(image -> image.keySet().stream())
                         .filter(field -> !field.equals(Documents.ID))
@@ -83,7 +89,7 @@ final class Announcement {
                 : change.fields();
         List<String> topics = topics(change.options(), images);
         Event event = new Event(
-                change.op() == Op.REMOVE && after != null ? Op.UPDATE : change.op(),
+                op,
                 source.context.origin(),
                 change.id(),
                 fields,
@@ -158,7 +164,7 @@ final class Announcement {
         if (changes.isEmpty() || changes.size() > MAX_IDS || source.config.namespaceFrom != null) {
             addEverything(options);
         } else {
-            changes.forEach(change -> add(change, null)); // No read: the server is in trouble.
+            changes.forEach(change -> add(change, change.op(), null)); // No read: the server is in trouble.
         }
         doubt();
     }

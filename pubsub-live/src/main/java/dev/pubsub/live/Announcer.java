@@ -32,6 +32,9 @@ final class Announcer {
     private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
 
     private static final int MAX_OWED = 2 * Announcement.MAX_IDS;
+    /** About ten minutes' worth. */
+    private static final int MAX_METEOR_RETRIES = 100;
+
     private static final int MAX_PAYLOAD_BYTES = 1 << 20;
     /** How long the first writes wait to be a member. With the bus down they must go ahead. */
     private static final Duration JOIN_WAIT = Duration.ofSeconds(2);
@@ -195,15 +198,18 @@ final class Announcer {
     }
 
     private synchronized void owe(List<Notice> notices, Throwable cause, int failures, boolean retried) {
+        // What fails twice may never pass, as on a forbidden topic, and a re-query does as well. But not for Meteor.
+        boolean meteor = source.context.meteor();
         if (retried) {
-            // What fails twice may never pass, being too large or on a forbidden topic.
             owed.add(requery);
         }
-        for (Notice notice : notices) {
-            owed.add(
-                    owed.size() < MAX_OWED
-                            ? new Notice(notice.topic(), notice.event().bare())
-                            : requery);
+        if (!retried || (meteor && failures < MAX_METEOR_RETRIES)) {
+            for (Notice notice : notices) {
+                Event event = meteor
+                        ? notice.event().with(null, null)
+                        : notice.event().bare();
+                owed.add(owed.size() < MAX_OWED ? new Notice(notice.topic(), event) : requery);
+            }
         }
         if (!retrying) {
             LOG.warn("Writes to {} will be announced when the bus takes them: {}", source, cause.getMessage());

@@ -42,6 +42,7 @@ final class Execution {
     private final Announcement announcement;
     private final Runnable flush;
     private final BsonDocument filter;
+    private final Optional<ValueKey> namedId;
     private final boolean needsBefore;
     private boolean written;
 
@@ -58,6 +59,7 @@ final class Execution {
         this.announcement = announcement;
         this.flush = flush;
         filter = statement.selection().filter();
+        namedId = Targets.single(source.store, statement.selection());
         needsBefore = source.config.needsBefore()
                 || (source.context.meteor()
                         && statement.op() == Op.UPDATE
@@ -65,13 +67,10 @@ final class Execution {
     }
 
     Outcome run() {
-        if (!needsBefore) {
-            Optional<ValueKey> id = Targets.single(source.store, statement.selection());
-            if (id.isPresent()) {
-                return attempt(filter, statement.upsert(), Map.of(id.get(), new BsonDocument()), true);
-            } else if (statement.tellsId()) {
-                return unconfined();
-            }
+        if (!needsBefore && namedId.isPresent()) {
+            return attempt(filter, statement.upsert(), Map.of(namedId.get(), new BsonDocument()), true);
+        } else if (!needsBefore && statement.tellsId()) {
+            return unconfined();
         }
         try {
             return statement.many() ? many() : one();
@@ -181,15 +180,9 @@ final class Execution {
         }
         written |= outcome.matched() > 0;
         Op op = outcome.inserted() ? Op.INSERT : statement.op();
-        if (outcome.id() != null && (outcome.inserted() || targets.isEmpty())) {
-            Change change = new Change(
-                    op,
-                    ValueKey.of(outcome.id()),
-                    statement.fields(),
-                    null,
-                    outcome.inserted(),
-                    null,
-                    statement.options());
+        ValueKey id = outcome.id() != null ? ValueKey.of(outcome.id()) : namedId.orElse(null);
+        if (id != null && (outcome.inserted() || (targets.isEmpty() && outcome.modified() > 0))) {
+            Change change = new Change(op, id, statement.fields(), null, outcome.inserted(), null, statement.options());
             announcement.add(session, List.of(change));
         } else if (outcome.inserted() || outcome.modified() > 0) {
             // Of a deletion that took fewer than it selected, only a read can tell which are gone.

@@ -55,11 +55,15 @@ final class Loader {
     private final Executor reader;
     private final Consumer<Result> changed;
     private final Map<Result, Schedule> schedules = new HashMap<>();
-    private final Deque<Result> queue = new ArrayDeque<>();
+    /** New and unsound results, which somebody is waiting for. They take turns with the rest. */
+    private final Deque<Result> urgent = new ArrayDeque<>();
+
+    private final Deque<Result> routine = new ArrayDeque<>();
     private final Map<Result, Fetch> fetches = new HashMap<>();
     private final List<CompletableFuture<Void>> installed = new ArrayList<>();
     private final List<CompletableFuture<Void>> repairs = new ArrayList<>();
     private Map<Result, Set<ValueKey>> missed = new HashMap<>();
+    private boolean urgentsTurn;
 
     Loader(Source source, Executor reader, Consumer<Result> changed) {
         this.source = source;
@@ -97,13 +101,8 @@ final class Loader {
         return schedule.wanted;
     }
 
-    /** Somebody is waiting for a new or unsound result, so those go first. */
     private void enqueue(Result result) {
-        if (result.isSound()) {
-            queue.addLast(result);
-        } else {
-            queue.addFirst(result);
-        }
+        (result.isSound() ? routine : urgent).add(result);
     }
 
     /** Fetches a result that cannot show this round's changes otherwise. One that is failing keeps its pace. */
@@ -171,8 +170,9 @@ final class Loader {
     CompletableFuture<Void> endRound() {
         installed.forEach(done -> done.complete(null));
         installed.clear();
-        while (fetches.size() < MAX_FETCHES && !queue.isEmpty()) {
-            start(queue.remove());
+        while (fetches.size() < MAX_FETCHES && !(urgent.isEmpty() && routine.isEmpty())) {
+            urgentsTurn = routine.isEmpty() || (!urgentsTurn && !urgent.isEmpty());
+            start((urgentsTurn ? urgent : routine).remove());
         }
         CompletableFuture<Void> repaired = Waiting.all(repairs);
         repairs.clear();
@@ -225,7 +225,7 @@ final class Loader {
             installed.add(fetch.done());
         }
         if (schedule.wanted != null) {
-            queue.addLast(result);
+            enqueue(result);
         }
     }
 

@@ -17,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.RawBsonDocument;
@@ -88,17 +90,20 @@ final class Plan {
     Fetched fetch() {
         int capacity = capacity();
         store.collates(null); // Looked up here, where it delays no other query.
-        List<Version> found = find(query.filter())
+        FindIterable<RawBsonDocument> find = find(query.filter())
                 .sort(sort)
                 .skip(query.skip() - start())
                 .limit(capacity == Integer.MAX_VALUE ? 0 : capacity)
-                .batchSize(capacity)
-                .map(Version::new)
-                .into(new ArrayList<>());
-        if (found.isEmpty() && projector.isEmpty()) {
+                .batchSize(capacity);
+        AtomicInteger found = new AtomicInteger();
+        Map<ValueKey, Row> rows = rows(each -> find.forEach(document -> {
+            found.incrementAndGet();
+            each.accept(new Version(document));
+        }));
+        if (rows.isEmpty() && projector.isEmpty()) {
             among(List.of()).projection(query.projection()).first(); // An invalid projection must fail even so.
         }
-        return new Fetched(List.copyOf(rows(found).values()), found.size() < capacity);
+        return new Fetched(List.copyOf(rows.values()), found.get() < capacity);
     }
 
     /** The rows for those of the stored documents that match. */
@@ -116,7 +121,7 @@ final class Plan {
         if (!undecided.isEmpty()) {
             among(undecided).forEach(document -> matching.add(new Version(document)));
         }
-        return rows(matching);
+        return rows(matching::forEach);
     }
 
     /** The row for a document that is not stored like this, or null if it does not match. */
@@ -149,18 +154,18 @@ final class Plan {
         return matcher.isEmpty() || collates() ? Verdict.UNKNOWN : matcher.get().test(document.parsed());
     }
 
-    /** Keeps the order, and of a document that a query gave twice the later copy. */
-    private Map<ValueKey, Row> rows(List<Version> documents) {
+    /** Takes documents one by one, as only their rows are kept. Of one that a query gives twice, the later counts. */
+    private Map<ValueKey, Row> rows(Consumer<Consumer<Version>> documents) {
         Map<ValueKey, Row> rows = new LinkedHashMap<>();
         List<ValueKey> unprojected = new ArrayList<>();
-        for (Version document : documents) {
+        documents.accept(document -> {
             RawBsonDocument shown = project(document);
             if (shown == null) {
                 unprojected.add(document.id());
             }
             rows.remove(document.id());
             rows.put(document.id(), new Row(document.id(), key(document), shown == null ? document.raw() : shown));
-        }
+        });
         if (!unprojected.isEmpty()) {
             Map<ValueKey, RawBsonDocument> projected = projectOnServer(unprojected);
             for (ValueKey id : unprojected) {

@@ -105,7 +105,7 @@ final class Queries {
     }
 
     /** Subscribes with presence where the route has a registry. */
-    static CompletableFuture<Subscription> withPresence(PubSub bus, String topic, Dispatcher dispatcher) {
+    private static CompletableFuture<Subscription> withPresence(PubSub bus, String topic, Dispatcher dispatcher) {
         try {
             return bus.on(topic).withPresence().subscribeAsync(dispatcher);
         } catch (PubSubException noRegistry) {

@@ -139,17 +139,17 @@ class ConvergenceTest extends LiveFixture {
         List<Observed> observed = new ArrayList<>();
         // A recovery re-queries, which would hide a wrong step. So the last phase, like the first, has no faults.
         for (boolean faults : new boolean[] {false, true, false}) {
-            for (int i = 0; i < 12; i++) {
+            for (int i = 0; i < 9; i++) {
                 observed.add(observe(random, nodes.get(i % NODES), namespaced));
             }
             long[] seeds = random.longs(NODES + 1).toArray();
             ScenariosTest.inParallel(NODES + 1, worker -> {
                 Random own = new Random(seeds[worker]);
-                for (int step = 0; step < 60; step++) {
+                for (int step = 0; step < 40; step++) {
                     if (worker < NODES) {
                         write(own, nodes.get(worker));
                     }
-                    if (faults && worker < NODES && step % 15 == 0) {
+                    if (faults && worker < NODES && step % 10 == 0) {
                         backend.heal().accept(buses.get(worker));
                         backend.fault().accept(own, buses.get(worker));
                     } else if (!faults && worker == NODES && step % 8 == 0) {

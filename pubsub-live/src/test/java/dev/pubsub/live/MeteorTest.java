@@ -5,6 +5,7 @@ import static com.mongodb.client.model.Updates.addToSet;
 import static com.mongodb.client.model.Updates.inc;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.client.model.DeleteOneModel;
 import dev.pubsub.PubSub;
 import dev.pubsub.redis.RedisAdapter;
 import java.io.IOException;
@@ -139,6 +140,16 @@ class MeteorTest extends LiveFixture {
         eventually(() -> assertThat(heard)
                 .map(MeteorTest::json)
                 .containsExactly(doc("{e: 'u', d: {_id: 'a', old: 1}, f: ['old', 'fresh']}")));
+    }
+
+    @Test
+    void meteorIsToldOfARemovalOnlyIfItHappened() {
+        stored.insertMany(docs("{_id: 1, a: 1}", "{_id: 2, a: 1}"));
+        List<String> heard = heard("items");
+        meteor(config -> {}).bulkWrite(List.of(new DeleteOneModel<>(eq("a", 1))));
+        eventually(() -> assertThat(heard)
+                .map(MeteorTest::json)
+                .containsExactlyInAnyOrder(doc("{e: 'r', d: {_id: 1}}"), doc("{e: 'u', d: {_id: 2}, f: ['a']}")));
     }
 
     @Test
