@@ -16,7 +16,7 @@ final class Errors {
     private static final List<Refusal> REFUSALS = List.of(
             new Refusal("^WRONGPASS|^ERR invalid password|^ERR AUTH", "wrong user name or password"),
             new Refusal("^NOAUTH", "the server needs a password"),
-            new Refusal("^NOPERM|ACL failure|user executing the script", "the user lacks an ACL permission"),
+            new Refusal("NOPERM|ACL failure|user executing the script", "the user lacks an ACL permission"),
             new Refusal("^DENIED", "the server is in protected mode"),
             new Refusal("WRONGTYPE", "a key of this namespace holds other data"),
             new Refusal("^ERR DB index|^ERR SELECT is not", "the server has no such database"),

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -110,6 +111,7 @@ class TransactionFaultsTest extends TransactionFixture {
                 .isInstanceOf(OutcomeUnknownException.class)
                 .hasMessageContaining("no answer");
         assertThat(node.transactions().run(this::increment)).isEqualTo(2);
+        proxy.restore();
     }
 
     @Test
@@ -121,6 +123,7 @@ class TransactionFaultsTest extends TransactionFixture {
         proxy.silence();
         CompletableFuture<Long> count = transactions.run(tx -> tx.queue(redis -> redis.incr(key)));
         assertThat(count).isCompletedWithValue(3L);
+        proxy.restore();
     }
 
     @Test
@@ -173,6 +176,8 @@ class TransactionFaultsTest extends TransactionFixture {
         assertHeardOnly(node, heard, List.of("1", "2"));
     }
 
+    /** Well within the node's timeout, since no retry can help. */
+    @Timeout(20)
     @ParameterizedTest
     @ValueSource(strings = {"-multi", "-exec", "-watch", "-set", "-eval", "-publish", "-xadd", "resetchannels", "off"})
     void aMissingPermissionCommitsNothing(String rule) {
@@ -181,7 +186,7 @@ class TransactionFaultsTest extends TransactionFixture {
 
         assertThatThrownBy(() -> node.transactions().watch(key).attempts(3).run(this::incrementAloud))
                 .isExactlyInstanceOf(PubSubException.class)
-                .hasMessageFindingMatch("NOPERM|WRONGPASS|ACL")
+                .hasMessageFindingMatch("lacks an ACL permission|NOPERM|WRONGPASS")
                 .hasMessageNotContaining("s3cret");
         assertThat(server().command("GET", key)).isNull();
     }
@@ -199,7 +204,12 @@ class TransactionFaultsTest extends TransactionFixture {
             if (attempts.incrementAndGet() == 1) {
                 sentinel.failOver();
                 String master = sentinel.master().address();
-                await().atMost(PATIENCE).until(() -> Deployment.address(node.adapter().connections().lastKnownPrimary(0).join()).equals(master));
+                await().atMost(PATIENCE)
+                        .until(() -> Deployment.address(node.adapter()
+                                        .connections()
+                                        .lastKnownPrimary(0)
+                                        .join())
+                                .equals(master));
             }
             return count;
         });
@@ -239,6 +249,10 @@ class TransactionFaultsTest extends TransactionFixture {
     }
 
     private Node proxied(Duration timeout) {
-        return node(RedisAdapter.builder("redis://" + proxy.address()).namespace(namespace).build(), timeout);
+        return node(
+                RedisAdapter.builder("redis://" + proxy.address())
+                        .namespace(namespace)
+                        .build(),
+                timeout);
     }
 }

@@ -49,7 +49,8 @@ abstract class TransactionFixture {
     }
 
     Node node(RedisAdapter adapter, Duration timeout) {
-        return new Node(closing(PubSub.builder().timeout(timeout).route("*", adapter).build()), adapter);
+        return new Node(
+                closing(PubSub.builder().timeout(timeout).route("*", adapter).build()), adapter);
     }
 
     static RedisServer server() {

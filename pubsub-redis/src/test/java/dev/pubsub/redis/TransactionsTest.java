@@ -27,7 +27,8 @@ class TransactionsTest extends TransactionFixture {
 
     @Test
     void theManualsExample() {
-        RedisAdapter redisAdapter = RedisAdapter.builder(server().uri()).namespace(namespace).build();
+        RedisAdapter redisAdapter =
+                RedisAdapter.builder(server().uri()).namespace(namespace).build();
         Node node = node(redisAdapter, PATIENCE);
         PubSub pubsub = node.pubsub();
         List<String> heard = node.listen("config:changed");
@@ -50,11 +51,13 @@ class TransactionsTest extends TransactionFixture {
     @Test
     void eightThreadsOnTwoNodesLoseNoUpdateAndAnnounceEachCommitOnceInOrder() {
         List<Node> nodes = List.of(node(server().uri()), node(server().uri()));
-        List<List<String>> heard = nodes.stream().map(node -> node.listen("count")).toList();
+        List<List<String>> heard =
+                nodes.stream().map(node -> node.listen("count")).toList();
         AtomicInteger attempts = new AtomicInteger();
 
         inParallel(8, thread -> {
-            RedisTransactions counter = nodes.get(thread % 2).transactions().watch(key).attempts(10_000);
+            RedisTransactions counter =
+                    nodes.get(thread % 2).transactions().watch(key).attempts(10_000);
             for (int i = 0; i < 50; i++) {
                 counter.run(tx -> {
                     attempts.incrementAndGet();
@@ -65,7 +68,8 @@ class TransactionsTest extends TransactionFixture {
 
         assertThat(attempts).as("attempts, conflicts included").hasValueGreaterThan(400);
         assertThat(server().command("GET", key)).isEqualTo("400");
-        List<String> counts = IntStream.rangeClosed(1, 400).mapToObj(Integer::toString).toList();
+        List<String> counts =
+                IntStream.rangeClosed(1, 400).mapToObj(Integer::toString).toList();
         assertHeardOnly(nodes.get(0), heard.get(1), counts);
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(heard.get(0)).isEqualTo(heard.get(1)));
     }
@@ -100,8 +104,9 @@ class TransactionsTest extends TransactionFixture {
                 .isInstanceOf(WatchConflictException.class)
                 .hasMessageContainingAll(key, server().address());
 
-        assertThat(replies).hasSize(3).allSatisfy(reply -> assertThatThrownBy(reply::join)
-                .hasCauseInstanceOf(WatchConflictException.class));
+        assertThat(replies)
+                .hasSize(3)
+                .allSatisfy(reply -> assertThatThrownBy(reply::join).hasCauseInstanceOf(WatchConflictException.class));
         assertThat(server().command("GET", key)).isEqualTo("theirs");
         assertHeardOnly(node, heard, List.of());
     }
@@ -134,7 +139,8 @@ class TransactionsTest extends TransactionFixture {
         });
 
         assertThat(replies.stream().<Object>map(reply -> reply.getNow(null)))
-                .containsExactly(null, Map.of(), 2L, Map.of("é", "QUEUED", "b", "2"), "QUEUED", true, 1.5, List.of("m"));
+                .containsExactly(
+                        null, Map.of(), 2L, Map.of("é", "QUEUED", "b", "2"), "QUEUED", true, 1.5, List.of("m"));
         assertThat(callbacks).hasSize(8).containsOnly(Thread.currentThread());
     }
 
@@ -199,7 +205,8 @@ class TransactionsTest extends TransactionFixture {
         node(server().uri()).pubsub().on("count").fromStart().subscribe(replayed::add);
         await().atMost(PATIENCE).until(() -> replayed.size() > sent.size());
         assertThat(List.copyOf(replayed).subList(0, sent.size()))
-                .allSatisfy(message -> assertThat(message.sender()).contains(node.pubsub().nodeId()))
+                .allSatisfy(message ->
+                        assertThat(message.sender()).contains(node.pubsub().nodeId()))
                 .map(Message::text)
                 .isEqualTo(sent);
     }
@@ -219,7 +226,10 @@ class TransactionsTest extends TransactionFixture {
 
     @Test
     void misuseIsRefusedAndCommitsNothing() {
-        RedisAdapter adapter = RedisAdapter.builder(server().uri()).namespace(namespace).logSize(1 << 20).build();
+        RedisAdapter adapter = RedisAdapter.builder(server().uri())
+                .namespace(namespace)
+                .logSize(1 << 20)
+                .build();
         PubSub pubsub = closing(PubSub.builder().route("count", adapter).build());
         RedisTransactions transactions = RedisTransactions.of(pubsub, adapter);
         Map<String, Consumer<Transaction>> misuses = Map.of(
@@ -243,12 +253,14 @@ class TransactionsTest extends TransactionFixture {
         RedisCommands<String, String> escaped = transactions.run(Transaction::read);
         assertThatThrownBy(() -> escaped.get(key)).hasMessageContaining("after its body has returned");
         assertThatThrownBy(() -> transactions.attempts(0)).hasMessageContaining("at least 1");
-        assertThatThrownBy(() -> RedisTransactions.of(closing(PubSub.create()), adapter)).hasMessageContaining("no route");
+        assertThatThrownBy(() -> RedisTransactions.of(closing(PubSub.create()), adapter))
+                .hasMessageContaining("no route");
     }
 
     @Test
     void thePoolIsBoundedAndClosesWithTheNode() {
-        RedisAdapter adapter = RedisAdapter.create(server().uri() + "?namespace=" + namespace + "&clientName=" + namespace);
+        RedisAdapter adapter =
+                RedisAdapter.create(server().uri() + "?namespace=" + namespace + "&clientName=" + namespace);
         Node node = node(adapter, Duration.ofSeconds(2));
         CountDownLatch inside = new CountDownLatch(TransactionPool.SIZE);
         CompletableFuture<Void> leave = new CompletableFuture<>();
@@ -260,7 +272,8 @@ class TransactionsTest extends TransactionFixture {
                 })));
         try {
             await().atMost(PATIENCE).until(() -> inside.getCount() == 0);
-            assertThatThrownBy(() -> node.transactions().run(this::increment)).hasMessageContaining("held every connection");
+            assertThatThrownBy(() -> node.transactions().run(this::increment))
+                    .hasMessageContaining("held every connection");
         } finally {
             leave.complete(null);
         }
@@ -268,7 +281,8 @@ class TransactionsTest extends TransactionFixture {
         assertThat(node.transactions().run(this::increment)).isEqualTo(1);
 
         node.pubsub().close();
-        await().atMost(PATIENCE).until(() -> !String.valueOf(server().command("CLIENT", "LIST")).contains(namespace));
+        await().atMost(PATIENCE)
+                .until(() -> !String.valueOf(server().command("CLIENT", "LIST")).contains(namespace));
         assertThatThrownBy(() -> node.transactions().run(this::increment)).hasMessageContaining("closed");
     }
 
