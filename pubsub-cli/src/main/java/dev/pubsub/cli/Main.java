@@ -53,7 +53,7 @@ final class Main {
         LibraryLog.install(console);
         try {
             checkDecoded(args);
-            CommandLine parser = parser(console);
+            CommandLine parser = parser(console, args);
             CommandLine.ParseResult parsed = parser.parseArgs(withHelpAsOption(args));
             if (CommandLine.printHelpIfRequested(parsed)) {
                 return ExitCode.OK;
@@ -80,17 +80,23 @@ final class Main {
         }
     }
 
-    private static CommandLine parser(Console console) {
-        CommandLine parser = new CommandLine(new Main())
-                .addSubcommand(new Demo(console))
-                .addSubcommand(new Pub(console))
-                .addSubcommand(new Sub(console))
-                .addSubcommand(new Who(console))
-                .addSubcommand(new Clients(console))
-                .addSubcommand(new Watch(console))
-                .addSubcommand(new Relay(console))
-                // A message such as "@ada" is text, not a file of arguments.
-                .setExpandAtFiles(false);
+    private static CommandLine parser(Console console, String[] args) {
+        List<Runnable> all = List.of(
+                new Demo(console),
+                new Pub(console),
+                new Sub(console),
+                new Who(console),
+                new Clients(console),
+                new Watch(console),
+                new Relay(console));
+        // Picocli reflects on every subcommand that it is given, which is much of the time to start.
+        List<Runnable> named = all.stream()
+                .filter(command -> args.length > 0 && args[0].equalsIgnoreCase(command.getClass().getSimpleName()))
+                .toList();
+        CommandLine parser = new CommandLine(new Main());
+        (named.isEmpty() ? all : named).forEach(parser::addSubcommand);
+        // A message such as "@ada" is text, not a file of arguments.
+        parser.setExpandAtFiles(false);
         String release = Main.class.getPackage().getImplementationVersion();
         parser.getCommandSpec().version("pubsub " + Objects.requireNonNullElse(release, "(not packaged)"));
         return parser;

@@ -11,11 +11,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 
 /** The command's own node on the bus: connected before use, and closed on the way out, by a signal too. */
 final class Node implements AutoCloseable {
-    /** Long enough for a second attempt, and short enough that a mistyped port is reported at once. */
-    private static final Duration PATIENCE_AFTER_FAILURE = Duration.ofSeconds(1);
+    /** What a mistyped port, host or password leads to. Any other problem may be slowness, and gets the timeout. */
+    private static final Pattern PLAIN_NO =
+            Pattern.compile("(?i)connection refused|unknown ?host|not known|failed to resolve|password|authenticat");
 
     private static final Duration CLOSING_IN_AN_OUTAGE = Duration.ofSeconds(1);
     private static final Duration LOOK_EVERY = Duration.ofMillis(2);
@@ -44,9 +46,7 @@ final class Node implements AutoCloseable {
             node.close();
         };
         Runtime.getRuntime().addShutdownHook(new Thread(onSignal, "pubsub-shutdown"));
-        node.awaitAnyServer(
-                options.timeout().orElse(BusOptions.DEFAULT_TIMEOUT),
-                options.timeout().orElse(PATIENCE_AFTER_FAILURE));
+        node.awaitAnyServer(options.timeout().orElse(BusOptions.DEFAULT_TIMEOUT), options.timeout().isPresent());
         return node;
     }
 
@@ -88,22 +88,19 @@ final class Node implements AutoCloseable {
         }
     }
 
-    private void awaitAnyServer(Duration timeout, Duration patience) {
+    private void awaitAnyServer(Duration timeout, boolean evenIfRefused) {
         long start = System.nanoTime();
-        long lastHope = start;
         while (true) {
             List<Stats.Connection> servers = pubsub.stats().connections();
             if (servers.stream().anyMatch(Stats.Connection::connected)) {
                 return;
             }
-            long now = System.nanoTime();
-            if (servers.stream().anyMatch(server -> server.problem().isEmpty())) {
-                lastHope = now;
-            }
-            if (now - start > timeout.toNanos() || now - lastHope > patience.toNanos()) {
+            boolean refused = servers.stream()
+                    .allMatch(server -> PLAIN_NO.matcher(server.problem().orElse("")).find());
+            if ((refused && !evenIfRefused) || System.nanoTime() - start > timeout.toNanos()) {
                 throw new PubSubException(servers.stream()
-                        .map(server -> "Cannot connect to " + server.server() + ": "
-                                + server.problem().orElse("no answer in " + timeout.toMillis() + " ms"))
+                        .map(server -> server.problem()
+                                .orElse("No answer from " + server.server() + " in " + timeout.toMillis() + " ms"))
                         .collect(joining("; ")));
             }
             LockSupport.parkNanos(LOOK_EVERY.toNanos());

@@ -69,7 +69,7 @@ class BadInputIT {
             Run redis = pubsub("sub", "t", "--url", redisServer.uri().replace("right-one", PASSWORD));
             Run mongo = pubsub("pub", "t", "m", "--url", mongoServer.uri("app").replace("right-one", PASSWORD));
             for (Run run : List.of(redis, mongo)) {
-                assertThat(run.fails(1).err()).containsPattern("(?i)password|authenticat");
+                assertThat(run.fails(1, "127.0.0.1").err()).containsPattern("(?i)password|authenticat");
                 assertThat(run.err()).doesNotContain(PASSWORD);
             }
         }
