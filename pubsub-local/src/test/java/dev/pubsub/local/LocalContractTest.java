@@ -4,7 +4,9 @@ import dev.pubsub.spi.Adapter;
 import dev.pubsub.testkit.AdapterContract;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated
 class LocalContractTest extends AdapterContract {
     private final Map<String, LocalNetwork> namespaces = new ConcurrentHashMap<>();
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pubsub.PubSub;
 import dev.pubsub.local.LocalNetwork;
 import dev.pubsub.testkit.history.Fault;
-import dev.pubsub.testkit.history.Totals;
 import dev.pubsub.testkit.history.Workload;
 import java.io.IOException;
 import java.time.Duration;
@@ -14,39 +13,42 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.parallel.Isolated;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Rules 2 to 11 and 15 at once. {@code -Dseed=N} runs one seed again and again, and {@code -Dseeds=N} so many. */
 @Isolated
-@Execution(ExecutionMode.CONCURRENT)
 class RandomHistoryTest {
     private static final int SEEDS = Integer.getInteger("seeds", 200);
     private static final Duration PACE = Duration.ofMillis(80);
-    private static final AtomicReference<Totals> TOTALS = new AtomicReference<>(Totals.NONE);
 
-    static LongStream seeds() {
+    /** A run mostly waits, for its pauses and for reconnects. */
+    private static final int AT_ONCE = 10;
+
+    @TestFactory
+    Stream<DynamicTest> everyHistoryKeepsTheRules() {
         Long given = Long.getLong("seed");
-        return given == null ? new Random().longs(SEEDS) : LongStream.generate(() -> given).limit(SEEDS);
+        LongStream seeds = given == null ? new Random().longs() : LongStream.generate(() -> given);
+        ExecutorService pool = Executors.newFixedThreadPool(AT_ONCE);
+        List<DynamicTest> tests = seeds.limit(SEEDS)
+                .mapToObj(seed -> {
+                    Future<?> run = pool.submit(() -> run(seed));
+                    return DynamicTest.dynamicTest("seed " + seed, run::get);
+                })
+                .toList();
+        pool.shutdown();
+        return tests.stream();
     }
 
-    @AfterAll
-    static void printTotals() {
-        System.out.println(TOTALS.get());
-    }
-
-    @ParameterizedTest(name = "seed {0}")
-    @MethodSource("seeds")
-    void everyHistoryKeepsTheRules(long seed) {
+    private static void run(long seed) {
         Random random = new Random(seed);
         long logSize = random.nextInt(4) == 0 ? 32 << 10 : 64 << 20;
         LocalNetwork network = LocalNetwork.builder()
@@ -73,7 +75,7 @@ class RandomHistoryTest {
                                 faults.add(Fault.outage("heal " + index, () -> network.heal(workload.node(index)))));
                 workload.round(faults);
             }
-            TOTALS.accumulateAndGet(workload.totals(), Totals::plus);
+            assertThat(workload.totals().deliveries()).isPositive();
         }
         spies.forEach(spy -> assertThat(spy.breaches).as("seed %d", seed).isEmpty());
     }
