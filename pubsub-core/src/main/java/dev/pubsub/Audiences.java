@@ -91,21 +91,38 @@ final class Audiences {
             patterns.get(i).awaitRoom(topic, payload.length, caller);
         }
         byte[] copy = payload.clone();
-        CompletableFuture<Void> stored = partition == null ? IN_PROCESS : partition.outbox.add(topic, copy);
+        Message message = new Message(topic, copy, context.nodeId, null, 0);
+        CompletableFuture<Void> stored = IN_PROCESS;
+        boolean inline;
+        if (partition == null) {
+            inline = enqueue(message, exact, patterns);
+        } else {
+            // In one step, so that neither here nor elsewhere can a reply be queued before what it answers.
+            synchronized (partition.outbox) {
+                stored = partition.outbox.add(topic, copy);
+                inline = enqueue(message, exact, patterns);
+            }
+            partition.outbox.sendIfIdle();
+        }
         caller.count(copy.length);
-        if (exact != null || !patterns.isEmpty()) {
-            deliver(new Message(topic, copy, context.nodeId, null, 0), exact, patterns, caller);
+        if (inline) {
+            runInline(message, exact, patterns, caller);
         }
         return stored;
     }
 
-    /** Inline dispatchers run last, so that what they broadcast is queued after what caused it. */
-    private void deliver(Message message, @Nullable Audience exact, List<Audience> patterns, Caller caller) {
+    /** Returns whether there are inline subscribers too. */
+    private static boolean enqueue(Message message, @Nullable Audience exact, List<Audience> patterns) {
         boolean inline = exact != null && exact.enqueue(message);
         for (int i = 0; i < patterns.size(); i++) {
             inline |= patterns.get(i).enqueue(message);
         }
-        Caller.Frame frame = inline ? caller.beginInline(message) : null;
+        return inline;
+    }
+
+    /** Inline dispatchers run last, so that what they broadcast is queued after what caused it. */
+    private void runInline(Message message, @Nullable Audience exact, List<Audience> patterns, Caller caller) {
+        Caller.Frame frame = caller.beginInline(message);
         if (frame == null) {
             return;
         }

@@ -23,7 +23,6 @@ final class Backend implements Host {
 
     final boolean logged;
     final boolean plain;
-    final int maxPayload;
     final Budget budget = new Budget();
     final List<Partition> partitions;
     final @Nullable RegistryPresence presence;
@@ -40,7 +39,6 @@ final class Backend implements Host {
         sender = ordinal == 0 ? context.nodeId : context.nodeId + ORDINAL + ordinal;
         logged = adapter.capabilities().contains(Adapter.Capability.LOG);
         plain = adapter.capabilities().contains(Adapter.Capability.PLAIN);
-        maxPayload = Math.min(Adapter.MAX_PAYLOAD, adapter.maxPayload());
         int count = adapter.partitions();
         partitions = IntStream.range(0, count)
                 .mapToObj(index -> new Partition(this, context, index, count))
@@ -94,7 +92,12 @@ final class Backend implements Host {
         return plain || sender.equals(slice.sender());
     }
 
+    int maxPayload() {
+        return Math.min(Adapter.MAX_PAYLOAD, adapter.maxPayload());
+    }
+
     void checkPayload(String topic, int length) {
+        int maxPayload = maxPayload();
         if (length > maxPayload) {
             throw new PubSubException(
                     "Cannot broadcast to " + Text.quote(topic) + " on " + server + ": the payload has " + length

@@ -35,8 +35,31 @@ final class Backlog {
         return open == null && items.isEmpty();
     }
 
-    boolean startsWithLag() {
-        return items.peek() instanceof Lag;
+    @Nullable
+    Lag leadingLag() {
+        return items.peek() instanceof Lag lag ? lag : null;
+    }
+
+    /**
+     * Moves what needs no backend ahead of a lag that cannot be read, and says whether there was any. It stops at this
+     * node's own messages from the log, which its later ones must not overtake.
+     */
+    boolean letLocalOvertake(String nodeId) {
+        settle();
+        Deque<Item> ahead = new ArrayDeque<>();
+        Deque<Item> behind = new ArrayDeque<>();
+        boolean caughtUpBehind = false;
+        while (!items.isEmpty() && !holdsOwnFromLog(items.element(), nodeId)) {
+            Item item = items.remove();
+            caughtUpBehind |= item instanceof Item.Stale notice && !notice.stale();
+            boolean local = item instanceof Item.Messages messages
+                    ? messages.array[messages.from].id().isEmpty()
+                    : item instanceof Item.Barrier || (item instanceof Item.Stale && !caughtUpBehind);
+            (local ? ahead : behind).push(item);
+        }
+        behind.forEach(items::push);
+        ahead.forEach(items::push);
+        return !ahead.isEmpty();
     }
 
     /** Adds a run, and keeps it within the given limits together with what is here. */
@@ -55,13 +78,9 @@ final class Backlog {
         if (item instanceof Item.Missed next && last instanceof Item.Missed earlier) {
             items.removeLast();
             items.add(earlier.and(next));
-        } else if (item instanceof Item.Stale && last instanceof Item.Stale) {
-            // Of three in a row, the first says it all.
+        } else if (item instanceof Item.Stale next && next.stale() && last instanceof Item.Stale) {
+            // It never heard that it had caught up, so two breaks are one, and their gaps can merge.
             items.removeLast();
-            if (!item.equals(items.peekLast())) {
-                items.add(last);
-                items.add(item);
-            }
         } else {
             append(item);
         }
@@ -168,6 +187,14 @@ final class Backlog {
                 barrier.passed().complete(null);
             }
         }
+    }
+
+    private static boolean holdsOwnFromLog(Item item, String nodeId) {
+        if (item instanceof Item.Messages messages) {
+            Message first = messages.array[messages.from];
+            return first.id().isPresent() && first.sender().orElse("").equals(nodeId);
+        }
+        return item instanceof Lag lag && lag.holdsOwn();
     }
 
     private void settle() {

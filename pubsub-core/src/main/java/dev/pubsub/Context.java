@@ -3,6 +3,7 @@ package dev.pubsub;
 import dev.pubsub.internal.Threads;
 import dev.pubsub.internal.WorkerPool;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -117,7 +118,7 @@ final class Context {
 
     private static String newNodeId() {
         UUID random = UUID.randomUUID();
-        return String.format("%016x", random.getMostSignificantBits() ^ random.getLeastSignificantBits());
+        return HexFormat.of().toHexDigits(random.getMostSignificantBits() ^ random.getLeastSignificantBits());
     }
 
     /** Moves a turn to our own pool if the user's executor runs it on the thread that submits it. */

@@ -74,6 +74,7 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
         }
         if (!(item instanceof Item.Messages messages)) {
             notice(item);
+            Thread.interrupted();
             return finish(0);
         }
         if (checkpoint == null) {
@@ -93,7 +94,7 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
         int next = messages.from;
         if (!closed) {
             do {
-                dispatch(array[next++]);
+                dispatchQueued(array[next++]);
             } while (next < end && !interrupted);
         }
         return next - messages.from;
@@ -103,7 +104,7 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
         int next = messages.from;
         for (; next < messages.to && !closed; next++) {
             int before = failures;
-            if (!dispatch(messages.array[next])) {
+            if (!dispatchQueued(messages.array[next])) {
                 failures = before + 1;
                 break;
             }
@@ -113,6 +114,13 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
             checkpoint.passed(messages.array[next].end());
         }
         return next - messages.from;
+    }
+
+    /** An interrupt that a dispatcher leaves set must not reach the next. */
+    private boolean dispatchQueued(Message message) {
+        boolean done = dispatch(message);
+        Thread.interrupted();
+        return done;
     }
 
     private boolean dispatch(Message message) {

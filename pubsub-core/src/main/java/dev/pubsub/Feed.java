@@ -56,7 +56,11 @@ final class Feed {
             return;
         }
         if (head != null && head.slice() > slice.index() && head.entry().equals(entry)) {
-            return; // One copy comes for each interest that matches.
+            // One copy comes for each interest that matches, but none may follow the end of its entry.
+            if (head.endsEntry()) {
+                gap("the adapter delivered part of a log entry after reporting its end");
+            }
+            return;
         }
         head = Position.before(entry, slice.index() + 1);
         if (state == State.LIVE) {

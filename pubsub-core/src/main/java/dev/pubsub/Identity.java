@@ -2,7 +2,10 @@ package dev.pubsub;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * How a node appears in registries.
@@ -12,6 +15,23 @@ import java.util.Map;
  * @param lease how soon after its death it is to be parted
  */
 record Identity(Map<String, String> metadata, Instant since, Duration lease) {
+
+    private static final Duration MIN_BEAT = Duration.ofMillis(20);
+    private static final Pattern MILLIS = Pattern.compile("\\d{1,9}");
+
+    /** The beat of the node that holds a lease, which {@link #leaseId} put at the end of its id. */
+    static Optional<Duration> beatOf(String leaseId) {
+        String millis = leaseId.substring(leaseId.lastIndexOf('.') + 1);
+        return Optional.of(millis)
+                .filter(MILLIS.asMatchPredicate())
+                .map(digits -> Duration.ofMillis(Long.parseLong(digits)))
+                .filter(beat -> beat.compareTo(MIN_BEAT) >= 0);
+    }
+
+    /** The term is padded, so that a node's later lease sorts after its earlier ones. */
+    String leaseId(String sender, int term) {
+        return sender + "." + HexFormat.of().toHexDigits(term) + "." + beat().toMillis();
+    }
 
     /** Expiring at two thirds and looking every fifth parts a dead node within the lease, with time to spare. */
     Duration ttl() {

@@ -21,6 +21,7 @@ final class Lag implements Item {
     /** The feed's count of repeats at its start. A repeat is in the log too, so a lag must not reach across one. */
     private long repeats;
 
+    private boolean holdsOwn;
     private volatile Log.@Nullable Page page;
     private volatile boolean reading;
 
@@ -35,18 +36,34 @@ final class Lag implements Item {
     }
 
     static Lag startingWith(Tap tap, Arrival arrival) {
-        return new Lag(tap, new Range(arrival.start(), arrival.end()), arrival.repeats);
+        Lag lag = new Lag(tap, new Range(arrival.start(), arrival.end()), arrival.repeats);
+        lag.holdsOwn = arrival.own;
+        return lag;
     }
 
     boolean extend(Arrival arrival) {
         if (repeats == arrival.repeats) {
             range.extendTo(arrival.end());
+            holdsOwn |= arrival.own;
         }
         return repeats == arrival.repeats;
     }
 
     void claim() {
         repeats = NEVER;
+    }
+
+    boolean holdsOwn() {
+        return holdsOwn;
+    }
+
+    boolean hasPage() {
+        return page != null;
+    }
+
+    /** Whether its log cannot be read for now. */
+    boolean isCutOff() {
+        return tap.partition.isBroken();
     }
 
     Position start() {

@@ -17,12 +17,15 @@ final class LogReader {
 
     private final Serial serial = new Serial();
     private final Queue<Request> requests = new ArrayDeque<>();
+    private final Backend backend;
     private final LogCache cache;
     private @Nullable Session session;
     private boolean reading;
+    private boolean refused;
     private boolean usedLately;
 
-    LogReader(long cacheBytes) {
+    LogReader(Backend backend, long cacheBytes) {
+        this.backend = backend;
         cache = new LogCache(cacheBytes);
     }
 
@@ -55,6 +58,7 @@ final class LogReader {
             }
             usedLately = false;
             requests.removeIf(request -> !request.wanted.getAsBoolean());
+            readNext();
         });
     }
 
@@ -73,11 +77,20 @@ final class LogReader {
     private void done(Session link, Request request, Log.Page page, @Nullable Throwable failure) {
         reading = false;
         if (failure == null) {
+            refused = false;
             cache.put(request.range.from(), page);
             request.answer.accept(page);
         } else {
             requests.add(request);
-            link.end(failure);
+            if (link.isOpen()) {
+                // Only the laggards need the log, so the link stays, and they ask again at the next tick.
+                if (!refused) {
+                    Reporter.LOG.error(
+                            "{}", backend.refused("read the log", failure).getMessage());
+                }
+                refused = true;
+                return;
+            }
         }
         readNext();
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A subscription's bounded queue. A subclass is its one consumer, which pairs each {@link #take} with a {@link #finish}.
  *
  * <p>The monitor guards all but the volatile fields, and is never held while user code runs. {@code awake} is true from
- * the moment that somebody takes on the duty to call {@link #wake} until the consumer finds the queue empty.
+ * the moment that somebody takes on the duty to call {@link #wake} until the consumer finds nothing to take.
  */
 abstract class Mailbox {
     /** How long a broadcaster waits for a whole run to finish before it asks for room message by message. */
@@ -173,12 +173,13 @@ abstract class Mailbox {
     }
 
     final synchronized long queued() {
-        return forgetIfIdle() ? 0 : queuedCount();
+        return forgetIfIdle() ? 0 : queuedCount() + (inHand instanceof Item.Messages ? 1 : 0);
     }
 
-    /** Whether it is log-fed and held up by a read or a retry: closing need not wait, as the log keeps the rest. */
+    /** Whether closing need not wait for it: the log is out of reach, or it is log-fed and can resume from there. */
     final synchronized boolean isWaitingOnLog() {
-        return checkpoint != null && (isRetrying() || (inHand == null && backlog != null && backlog.startsWithLag()));
+        Lag lag = awake || backlog == null ? null : backlog.leadingLag();
+        return isRetrying() || (lag != null && (checkpoint != null || lag.isCutOff()));
     }
 
     boolean isRetrying() {
@@ -212,9 +213,12 @@ abstract class Mailbox {
                 checkpoint.passed(lag.start());
             }
             List<Item> expansion = lag.expand();
-            putBack(expansion == null ? List.of(lag) : expansion);
-            if (expansion == null) {
-                lag.read(this::wake);
+            if (expansion != null) {
+                putBack(expansion);
+                continue;
+            }
+            lag.read(() -> change(queue -> {}));
+            if (restBehind(lag)) {
                 return null;
             }
         }
@@ -287,6 +291,15 @@ abstract class Mailbox {
         }
         inHand = null;
         notifyAll();
+    }
+
+    /** Returns false if there is something to consume after all. */
+    private synchronized boolean restBehind(Lag lag) {
+        putBack(List.of(lag));
+        awake = !closed
+                && (lag.hasPage()
+                        || (checkpoint == null && lag.isCutOff() && backlog().letLocalOvertake(context.nodeId)));
+        return !awake;
     }
 
     private void change(Consumer<Backlog> change) {

@@ -1,6 +1,7 @@
 package dev.pubsub;
 
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,7 +24,7 @@ final class Membership {
         String name = request.name();
         if (name != null) {
             // Padded, so that members of the same millisecond sort in the order of subscribing.
-            String id = String.format("%s-%08x", nodeId, COUNT.incrementAndGet());
+            String id = nodeId + "-" + HexFormat.of().toHexDigits(COUNT.incrementAndGet(), 12);
             member = new Member(id, name, nodeId, request.metadata(), Instant.ofEpochMilli(System.currentTimeMillis()));
         }
     }

@@ -23,7 +23,6 @@ final class Outbox {
 
     private final Backend backend;
     private final Context context;
-    private final int maxBatchBytes;
     /** Turns a link that answers at once from recursion into a loop. */
     private final Serial sender = new Serial();
 
@@ -33,16 +32,15 @@ final class Outbox {
     private long sequence;
     private long messages;
     private long storedBatches;
-    private boolean sending;
+    private volatile boolean sending;
     private boolean closed;
 
     Outbox(Backend backend, Context context) {
         this.backend = backend;
         this.context = context;
-        maxBatchBytes = Math.min(MAX_BATCH_BYTES, backend.maxPayload);
     }
 
-    /** Takes ownership of the payload. */
+    /** Takes ownership of the payload. The caller then calls {@link #sendIfIdle}, holding no lock. */
     CompletableFuture<Void> add(String topic, byte[] payload) {
         CompletableFuture<Void> stored = new CompletableFuture<>();
         if (!add(topic, Slice.Kind.MESSAGES, payload, stored)) {
@@ -53,6 +51,7 @@ final class Outbox {
 
     void addHint(String topic, byte[] hint) {
         add(topic, Slice.Kind.PRESENCE, hint, null);
+        sendIfIdle();
     }
 
     synchronized long messages() {
@@ -93,30 +92,28 @@ final class Outbox {
         fail(reason, null);
     }
 
-    private boolean add(String topic, Slice.Kind kind, byte[] payload, @Nullable CompletableFuture<Void> stored) {
-        synchronized (this) {
-            if (closed) {
-                return false;
-            }
-            Draft draft = drafts.peekLast();
-            if (draft == null || !draft.hasRoom(topic, payload, maxBatchBytes)) {
-                draft = new Draft(backend.sender, ++sequence);
-                drafts.add(draft);
-            }
-            backend.budget.charge(draft.add(topic, kind, payload));
-            if (stored != null) {
-                draft.futures.add(stored);
-                messages++;
-            }
-            if (sending) {
-                return true;
-            }
+    private synchronized boolean add(
+            String topic, Slice.Kind kind, byte[] payload, @Nullable CompletableFuture<Void> stored) {
+        if (closed) {
+            return false;
         }
-        sendIfIdle();
+        Draft draft = drafts.peekLast();
+        if (draft == null || !draft.hasRoom(topic, payload, Math.min(MAX_BATCH_BYTES, backend.maxPayload()))) {
+            draft = new Draft(backend.sender, ++sequence);
+            drafts.add(draft);
+        }
+        backend.budget.charge(draft.add(topic, kind, payload));
+        if (stored != null) {
+            draft.futures.add(stored);
+            messages++;
+        }
         return true;
     }
 
-    private void sendIfIdle() {
+    void sendIfIdle() {
+        if (sending) {
+            return;
+        }
         Session link;
         Draft draft;
         Batch batch;

@@ -34,7 +34,7 @@ final class Partition {
     private long retryMillis = FIRST_RETRY_MILLIS;
     private int stalls;
     private boolean everJoined;
-    private boolean broken;
+    private volatile boolean broken;
     private boolean closed;
     private volatile int tapsNeedingEcho;
     private volatile long echoedUpTo;
@@ -44,7 +44,7 @@ final class Partition {
         this.context = context;
         this.index = index;
         outbox = new Outbox(backend, context);
-        reader = new LogReader(CACHE_BYTES / partitions);
+        reader = new LogReader(backend, CACHE_BYTES / partitions);
         fanout = new Fanout(this, context.reporter);
         feed = new Feed(fanout, serial, backend.logged);
         interests = new Interests(serial, feed, this::joined, this::startListening);
@@ -57,6 +57,11 @@ final class Partition {
     /** Whether this is the topic's route. */
     boolean carries(String topic) {
         return backend.router.partitionOf(topic) == this;
+    }
+
+    /** True from a fault until the feed has caught up. */
+    boolean isBroken() {
+        return broken;
     }
 
     void add(Tap tap) {

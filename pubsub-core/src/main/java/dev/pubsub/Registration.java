@@ -109,8 +109,7 @@ final class Registration {
     }
 
     private void register(RegistryCalls registry) {
-        // The term is padded so that a node's later lease sorts after its earlier ones.
-        String id = String.format("%s.%08x", backend.sender, ++terms);
+        String id = identity.leaseId(backend.sender, ++terms);
         Registry.Lease next =
                 new Registry.Lease(id, backend.nodeId(), identity.metadata(), identity.since(), identity.since());
         Deadline due = Deadline.after(identity.beat());

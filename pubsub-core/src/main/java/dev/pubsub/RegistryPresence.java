@@ -29,9 +29,6 @@ final class RegistryPresence implements Presence {
     }
 
     private final String server;
-    /** How often it checks what is due: a fraction of a beat, so that a beat is never much late. */
-    private final long pauseNanos;
-
     private final Registration registration;
     private final Roster roster;
     private final BlockingQueue<Runnable> commands = new LinkedBlockingQueue<>();
@@ -43,7 +40,6 @@ final class RegistryPresence implements Presence {
 
     RegistryPresence(Backend backend, Identity identity) {
         server = backend.server;
-        pauseNanos = identity.beat().dividedBy(4).toNanos();
         registration = new Registration(backend, identity);
         roster = new Roster(identity.beat());
     }
@@ -120,7 +116,8 @@ final class RegistryPresence implements Presence {
     private void work() {
         try {
             while (!left) {
-                Runnable command = commands.poll(pauseNanos, TimeUnit.NANOSECONDS);
+                // A fraction of a beat, so that what is due is never much late.
+                Runnable command = commands.poll(roster.beat().toNanos() / 4, TimeUnit.NANOSECONDS);
                 // Only those that are here now, so that a stream of commands cannot starve the renewals.
                 for (int more = commands.size();
                         command != null;

@@ -73,7 +73,9 @@ final class RequestBuilder implements SubscriptionBuilder {
         refuseIf(
                 messages < 1 || bytes < 1,
                 "queueLimit needs at least 1 message and 1 byte, but got " + messages + " and " + bytes);
-        maxMessages = messages;
+        // Empty payloads take memory too, so the bytes also bound the count.
+        maxMessages = (int)
+                Math.min(Math.min(messages, bytes), Math.max(Options.DEFAULT.maxMessages(), bytes / LogCache.OVERHEAD));
         maxBytes = bytes;
         return this;
     }

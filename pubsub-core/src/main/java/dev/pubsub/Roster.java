@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,17 +38,24 @@ final class Roster {
         final List<CompletableFuture<Void>> waiters = new ArrayList<>();
     }
 
-    private final Duration beat;
+    private final Duration ownBeat;
     private final Map<String, Watch> watches = new HashMap<>();
     private final Set<String> unread = new LinkedHashSet<>();
     private final Set<Registry.Key> hinted = new LinkedHashSet<>();
     private Map<String, Registry.Lease> live = Map.of();
-    private Deadline nextLook = Deadline.after(Duration.ZERO);
+    private Duration beat;
+    private long lookedAt = System.nanoTime();
     /** Until then only a hint parts anybody: an outage that took our lease may have taken those of the living too. */
     private @Nullable Deadline grace;
 
     Roster(Duration beat) {
+        ownBeat = beat;
         this.beat = beat;
+    }
+
+    /** The time between two looks: the shortest beat of any node, as each is to be parted within its own lease. */
+    Duration beat() {
+        return watches.isEmpty() ? ownBeat : beat;
     }
 
     void watch(String topic, Mailbox watcher, CompletableFuture<Void> snapshotGiven) {
@@ -104,7 +112,7 @@ final class Roster {
             grace = null;
             readAllAgain();
         }
-        if (nextLook.isOver() && !watches.isEmpty()) {
+        if (!watches.isEmpty() && System.nanoTime() - lookedAt >= beat.toNanos()) {
             look(registry);
             partTheDead(registry);
         }
@@ -128,17 +136,19 @@ final class Roster {
                 .toList();
     }
 
-    Collection<Registry.Lease> refreshLeases(RegistryCalls registry) {
+    private void refreshLeases(RegistryCalls registry) {
         Map<String, Registry.Lease> now = new HashMap<>();
         registry.call(Registry::leases).forEach(lease -> now.put(lease.id(), lease));
         live = now;
-        return now.values();
+        beat = now.keySet().stream()
+                .flatMap(lease -> Identity.beatOf(lease).stream())
+                .reduce(ownBeat, BinaryOperator.minBy(Comparator.naturalOrder()));
     }
 
     private void look(RegistryCalls registry) {
-        Deadline next = Deadline.after(beat);
+        long now = System.nanoTime();
         refreshLeases(registry);
-        nextLook = next;
+        lookedAt = now;
     }
 
     /** A member whose lease has gone is parted, unless its node has moved it to a newer one. */

@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param messagesIn messages that came from a backend for a subscriber here, each counted once
  * @param bytesIn their payload bytes
  * @param subscriptions open subscriptions
- * @param queuedMessages messages waiting in subscriptions' queues
+ * @param queuedMessages messages that wait in subscriptions' queues or are being dispatched
  * @param outboxMessages messages accepted and not yet stored
  * @param outboxBytes what those count against the outboxes' limit
  * @param gaps gaps reported to subscriptions

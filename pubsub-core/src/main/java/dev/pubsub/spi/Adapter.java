@@ -30,7 +30,7 @@ public interface Adapter extends AutoCloseable {
 
     /** Names the backend in errors, logs and statistics. Never holds a password. */
     default String server() {
-        return getClass().getSimpleName();
+        return getClass().isAnonymousClass() ? getClass().getName() : getClass().getSimpleName();
     }
 
     /** What every link of this adapter offers. Known without asking the server. */
@@ -48,7 +48,10 @@ public interface Adapter extends AutoCloseable {
         return 0;
     }
 
-    /** The largest payload in bytes. A batch of several messages is no larger either, framing included. */
+    /**
+     * The largest payload in bytes. A batch of several messages is no larger either, framing included. Asked for each
+     * message, as it may shrink once the adapter has seen the server.
+     */
     default int maxPayload() {
         return MAX_PAYLOAD;
     }
