@@ -96,8 +96,6 @@ final class FaultyAdapter implements Adapter {
                 .anyMatch(interest -> interest.matches(topic));
     }
 
-    
-
     int connects() {
         return connects.get();
     }

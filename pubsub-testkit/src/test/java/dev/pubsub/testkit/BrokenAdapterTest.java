@@ -14,9 +14,9 @@ import org.junit.platform.testkit.engine.EngineTestKit;
 class BrokenAdapterTest {
 
     @AfterEach
-void repair() {
-SoundAdapterTest.flaw = Flaw.NONE;
-}
+    void repair() {
+        SoundAdapterTest.flaw = Flaw.NONE;
+    }
 
     @ParameterizedTest
     @CsvSource({

@@ -9,14 +9,17 @@ import dev.pubsub.spi.Link;
 import dev.pubsub.spi.Log;
 import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.Slice;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -27,7 +30,8 @@ final class MemoryBackend implements Log {
     private final Set<MemoryLink> links = ConcurrentHashMap.newKeySet();
     private final Map<String, Long> sequences = new HashMap<>();
     private final NavigableMap<Long, Entry> entries = new TreeMap<>();
-private final Map<String, Long> numbers = new HashMap<>();
+    private final Map<String, Long> numbers = new HashMap<>();
+    private final Queue<Runnable> turns = new ArrayDeque<>();
     private List<Slice> delayed = List.of();
     private long bytes;
     private int batches;
@@ -58,12 +62,12 @@ private final Map<String, Long> numbers = new HashMap<>();
             }
 
             @Override
-public String server() {
-return "memory";
-}
+            public String server() {
+                return "memory";
+            }
 
-@Override
-public Set<Capability> capabilities() {
+            @Override
+            public Set<Capability> capabilities() {
                 return logged ? Set.of(Capability.LOG) : Set.of();
             }
 
@@ -93,7 +97,20 @@ public Set<Capability> capabilities() {
         return completedFuture(new Page(gap, page));
     }
 
-    private synchronized void store(Batch batch, boolean logged) {
+    /** A receiver may call its link back in the middle of a push, and that call must wait for the push to end. */
+    private synchronized CompletionStage<Void> inTurn(Runnable request) {
+        return CompletableFuture.runAsync(request, task -> {
+            turns.add(task);
+            if (turns.size() == 1) {
+                while (!turns.isEmpty()) {
+                    turns.element().run();
+                    turns.remove();
+                }
+            }
+        });
+    }
+
+    private void store(Batch batch, boolean logged) {
         Long last = sequences.put(batch.sender(), batch.sequence());
         if (logged && last != null && last == batch.sequence() && flaw != Flaw.STORES_A_RETRY_AGAIN) {
             return;
@@ -125,13 +142,13 @@ public Set<Capability> capabilities() {
     private void append(List<Slice> slices) {
         Entry entry = new Entry(UUID.randomUUID().toString(), slices);
         long number = entries.isEmpty() ? 0 : entries.lastKey() + 1;
-entries.put(number, entry);
-numbers.put(entry.id(), number);
+        entries.put(number, entry);
+        numbers.put(entry.id(), number);
         bytes += size(entry);
         while (bytes > logSize) {
             Entry oldest = entries.pollFirstEntry().getValue();
-numbers.remove(oldest.id());
-bytes -= size(oldest);
+            numbers.remove(oldest.id());
+            bytes -= size(oldest);
         }
         links.forEach(link -> link.push(entry));
     }
@@ -170,18 +187,16 @@ bytes -= size(oldest);
 
         @Override
         public CompletionStage<Void> broadcast(Batch batch) {
-            store(batch, logged);
-            return completedFuture(null);
+            return inTurn(() -> store(batch, logged));
         }
 
         @Override
         public CompletionStage<Void> mark() {
-            synchronized (MemoryBackend.this) {
+            return inTurn(() -> {
                 if (logged) {
                     receiver.progress(entries.lastEntry().getValue().id());
                 }
-            }
-            return completedFuture(null);
+            });
         }
 
         @Override

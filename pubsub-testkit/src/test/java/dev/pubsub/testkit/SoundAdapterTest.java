@@ -9,9 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 class SoundAdapterTest extends AdapterContract {
     static Flaw flaw = Flaw.NONE;
 
-private final Map<String, MemoryBackend> backends = new ConcurrentHashMap<>();
-
-    
+    private final Map<String, MemoryBackend> backends = new ConcurrentHashMap<>();
 
     boolean logged() {
         return true;
