@@ -3,6 +3,7 @@ package dev.pubsub.bench;
 import dev.pubsub.bench.harness.Bench;
 import dev.pubsub.bench.harness.Suite;
 import dev.pubsub.bench.inprocess.InProcessSuite;
+import dev.pubsub.bench.live.LiveSuite;
 import dev.pubsub.bench.network.MongoSuite;
 import dev.pubsub.bench.network.RedisSuite;
 import dev.pubsub.bench.network.ShapesSuite;
@@ -24,6 +25,7 @@ public final class Main {
         suites.put("in-process", new InProcessSuite());
         suites.put("redis", new RedisSuite());
         suites.put("mongodb", new MongoSuite());
+        suites.put("live", new LiveSuite());
         suites.put("scale", new ScaleSuite());
         suites.put("shapes", new ShapesSuite());
         suites.put("features", new FeaturesSuite());

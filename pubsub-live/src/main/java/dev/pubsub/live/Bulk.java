@@ -187,7 +187,8 @@ final class Bulk {
             ValueKey inserted = upserted.get(i);
             if (!step.options().events()) {
                 continue;
-            } else if (statement == null) {
+            }
+            if (statement == null) {
                 changes.add(Objects.requireNonNull(step.insert()));
             } else if (inserted != null) {
                 changes.add(new Change(Op.INSERT, inserted, List.of(), null, false, null, step.options()));

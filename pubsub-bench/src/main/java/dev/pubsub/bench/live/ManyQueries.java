@@ -1,0 +1,96 @@
+package dev.pubsub.bench.live;
+
+import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Updates.inc;
+
+import com.mongodb.client.model.Indexes;
+import com.mongodb.client.model.UpdateOneModel;
+import dev.pubsub.bench.harness.Bench;
+import dev.pubsub.bench.harness.Comparison.Round;
+import dev.pubsub.bench.harness.Meter;
+import dev.pubsub.bench.harness.Metric;
+import dev.pubsub.live.Observer;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import org.bson.Document;
+
+/** Updates, in bulks of a thousand, to a collection with many equality queries. The rate includes the writing. */
+final class ManyQueries {
+    private static final int DOCUMENTS = 10_000;
+    private static final int BULK = 1_000;
+
+    private final Node writer;
+    private final Node observer;
+
+    ManyQueries(Node writer, Node observer) {
+        this.writer = writer;
+        this.observer = observer;
+    }
+
+    void run(Bench bench) throws Exception {
+        String title = "Live: 10,000 equality queries, events";
+        if (bench.wants(title)) {
+            bench.compare(title, Metric.RATE)
+                    .add(Bench.OURS, ours("many", IntStream.range(0, DOCUMENTS), id -> id, BULK))
+                    .add("baseline", 10, baseline("manyBaseline"))
+                    .add(
+                            "ours, 10 queries that hold all the documents",
+                            1 / 1.5,
+                            ours("wide", IntStream.range(0, 10), id -> id % 10, BULK))
+                    // Each holds the last document of a bulk, so its callback tells that the bulk is through.
+                    .add(
+                            "ours, 10 queries that hold one document each",
+                            1 / 1.5,
+                            ours("narrow", IntStream.rangeClosed(1, 10).map(i -> i * BULK - 1), id -> id, 1))
+                    .run();
+        }
+    }
+
+    private Round ours(String name, IntStream keys, IntUnaryOperator keyOf, int callbacksPerBulk) {
+        fill(name, keyOf);
+        AtomicLong changes = new AtomicLong();
+        Observer counting = new Observer() {
+            @Override
+            public void changed(Document before, Document after) {
+                changes.incrementAndGet();
+            }
+        };
+        keys.forEach(key -> observer.live(name).find(eq("key", key)).observe(counting));
+        return updates(name, changes::get, callbacksPerBulk);
+    }
+
+    private Round baseline(String name) {
+        fill(name, id -> id);
+        Baseline baseline = new Baseline(observer, name);
+        IntStream.range(0, DOCUMENTS).forEach(key -> baseline.observe(eq("key", key), new Document(), 0));
+        return updates(name, baseline::changes, BULK);
+    }
+
+    private void fill(String name, IntUnaryOperator keyOf) {
+        writer.driver(name).createIndex(Indexes.ascending("key", "_id"));
+        writer.driver(name)
+                .insertMany(IntStream.range(0, DOCUMENTS)
+                        .mapToObj(id -> LiveSuite.document(id).append("key", keyOf.applyAsInt(id)))
+                        .toList());
+    }
+
+    private Round updates(String name, LongSupplier callbacks, int callbacksPerBulk) {
+        return meter -> {
+            long goal = callbacks.getAsLong();
+            int written = 0;
+            meter.start();
+            do {
+                writer.live(name)
+                        .bulkWrite(IntStream.range(written, written + BULK)
+                                .mapToObj(i -> new UpdateOneModel<Document>(eq(i % DOCUMENTS), inc("n", 1)))
+                                .toList());
+                written += BULK;
+                goal += callbacksPerBulk;
+                Meter.awaitExactly(goal, callbacks);
+            } while (meter.running());
+            meter.stop(written);
+        };
+    }
+}
