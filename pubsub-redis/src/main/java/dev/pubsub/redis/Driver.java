@@ -32,17 +32,19 @@ import java.util.function.Function;
 /** A Lettuce client whose connections never reconnect, and so never send a command twice or resubscribe unseen. */
 final class Driver implements AutoCloseable {
     /** For the waits that core does not see. Shorter than its own, so that its next attempt finds them over. */
-    static final Duration DEADLINE = Duration.ofSeconds(5);
+    static final Duration DEADLINE = Duration.ofSeconds(4);
 
     private static final long SHUTDOWN_MILLIS = 1000;
 
     private final ClientResources resources;
     private final boolean ownsResources;
+    private final boolean hasOneServer;
     private final RedisClient client;
 
     Driver(Deployment deployment) {
         ClientResources given = deployment.resources();
         ownsResources = given == null;
+        hasOneServer = deployment.kind() == Deployment.Kind.STANDALONE;
         resources = given == null ? newResources() : given;
         client = RedisClient.create(resources);
         client.setOptions(ClientOptions.copyOf(deployment.options())
@@ -90,7 +92,7 @@ final class Driver implements AutoCloseable {
         return CompletableFuture.completedFuture(uri)
                 .thenComposeAsync(connect, resources.eventExecutorGroup())
                 .exceptionally(error -> {
-                    throw Errors.connecting(server, error);
+                    throw hasOneServer ? Errors.explain(error) : Errors.connecting(server, error);
                 });
     }
 

@@ -37,8 +37,9 @@ final class Errors {
         return explain("", error);
     }
 
+    /** Says which of several servers could not be reached. */
     static RuntimeException connecting(RedisURI server, Throwable error) {
-        return explain("cannot connect to " + Deployment.address(server) + ": ", error);
+        return explain(Deployment.address(server) + ": ", error);
     }
 
     private static RuntimeException explain(String context, Throwable error) {
@@ -46,9 +47,7 @@ final class Errors {
         if (root instanceof RefusedException refused) {
             return refused;
         }
-        String text = root.getMessage() == null
-                ? root.getClass().getSimpleName()
-                : withoutArguments(root.getMessage());
+        String text = root.getMessage() == null ? root.getClass().getSimpleName() : withoutArguments(root.getMessage());
         if (root instanceof RedisCommandExecutionException) {
             for (Refusal refusal : REFUSALS) {
                 if (refusal.reply().matcher(text).find()) {

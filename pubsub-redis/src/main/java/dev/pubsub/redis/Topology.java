@@ -1,11 +1,13 @@
 package dev.pubsub.redis;
 
+import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** Finds the server that takes writes. */
 interface Topology extends AutoCloseable {
@@ -21,20 +23,28 @@ interface Topology extends AutoCloseable {
     @Override
     default void close() {}
 
-    /** The first answer, so that a frozen server delays nothing. If all fail, a refusal says the most. */
+    /**
+     * The first answer, so that a frozen server delays nothing. If all fail, a refusal says the most; but it
+     * is final only if all refuse, since a server that is down might have answered.
+     */
     static <T> CompletableFuture<T> first(List<CompletableFuture<T>> attempts) {
         CompletableFuture<T> first = new CompletableFuture<>();
         AtomicInteger left = new AtomicInteger(attempts.size());
-        AtomicReference<Throwable> failure = new AtomicReference<>();
+        Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
         for (CompletableFuture<T> attempt : attempts) {
             attempt.whenComplete((answer, error) -> {
                 if (error == null) {
                     first.complete(answer);
                     return;
                 }
-                failure.updateAndGet(known -> known != null && Errors.isRefusal(known) ? known : error);
+                failures.add(Errors.explain(error));
                 if (left.decrementAndGet() == 0) {
-                    first.completeExceptionally(Errors.explain(failure.get() == null ? error : failure.get()));
+                    RuntimeException telling = failures.stream()
+                            .filter(Errors::isRefusal)
+                            .findFirst()
+                            .orElse(failures.element());
+                    boolean unanimous = failures.stream().allMatch(Errors::isRefusal);
+                    first.completeExceptionally(unanimous ? telling : new RedisException(telling.getMessage()));
                 }
             });
         }

@@ -31,7 +31,7 @@ local function add(id, ...)
   local added = redis.pcall('XADD', log, 'NOMKSTREAM', id, 'v1', ...)
   if type(added) ~= 'table' then
     return added
-  elseif not string.find(added.err, 'equal or smaller') then
+  elseif not string.find(added.err, 'equal or smaller') and not string.find(added.err, 'last possible ID') then
     error(added)
   end
   return false
@@ -43,7 +43,7 @@ local function server()
   end
   local info = redis.call('INFO', 'server', 'replication', 'cluster')
   if string.find(info, '\ncluster_enabled:1', 1, true) and publish == 'PUBLISH' then
-    fail('MOVED')
+    fail('MOVED the server is part of a Cluster')
   elseif not string.find(info, '\nrole:master', 1, true) then
     fail('READONLY the server is a replica')
   end
@@ -104,11 +104,13 @@ end
 
 if count == 0 then
   trim('')
-  if written < now - logAge and redis.call('XTRIM', log, 'MINID', head) > 0 then
+  local dropped = tonumber(redis.call('HGET', state, 'dropped'))
+  if written < now - logAge and (dropped < written or redis.call('XLEN', log) > 1) then
+    redis.call('XTRIM', log, 'MINID', head)
     redis.call('HSET', state, 'dropped', written)
   end
   -- Every sender marks when it connects, so a sample each time keeps the forgettable ones few.
-  local forgetBefore = math.min(redis.call('HGET', state, 'dropped'), now - logAge)
+  local forgetBefore = math.min(dropped, now - logAge)
   local sample = redis.call('HRANDFIELD', state, 32, 'WITHVALUES')
   for i = 1, #sample, 2 do
     if string.sub(sample[i], 1, 7) == 'sender:' and tonumber(string.match(sample[i + 1], '%d+$')) < forgetBefore then
@@ -122,9 +124,15 @@ if taken and sequence > 0 and sequence <= tonumber(string.match(taken, '^%d+')) 
   return name .. '-' .. head
 end
 
--- Nothing is rolled back, so a batch that could not be published must not be stored.
-if not redis.acl_check_cmd(publish, ARGV[9 + count], '') then
-  fail('NOPERM this user may not ' .. publish .. ' to ' .. ARGV[9 + count])
+-- Nothing is rolled back, so a batch must not be stored if what follows would be refused.
+local function need(command, target, ...)
+  if not redis.acl_check_cmd(command, target, ...) then
+    fail('NOPERM this user may not run ' .. command .. ' on ' .. target)
+  end
+end
+need(publish, ARGV[9 + count], '')
+if not taken then
+  need('HSET', state, 'head', '')
 end
 
 -- A field for each frame spares a copy, but Lua cannot pass many thousands of arguments.
