@@ -30,7 +30,7 @@ public final class PubSubMetrics implements MeterBinder {
 
     private static final List<Figure> GAUGES = List.of(
             new Figure("pubsub.subscriptions", "Open subscriptions", Stats::subscriptions),
-            new Figure("pubsub.queue.messages", "Messages waiting for their dispatchers", Stats::queuedMessages),
+            new Figure("pubsub.queue.messages", "Messages queued or being dispatched", Stats::queuedMessages),
             new Figure("pubsub.outbox.messages", "Messages accepted and not yet stored", Stats::outboxMessages),
             new Figure("pubsub.outbox.bytes", "What those count against the outboxes' limit", Stats::outboxBytes));
 

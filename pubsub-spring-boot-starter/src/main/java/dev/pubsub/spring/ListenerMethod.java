@@ -81,7 +81,8 @@ final class ListenerMethod {
     private static Method inInterface(Object proxy, Class<?> targetClass, Method method) {
         return Stream.of(proxy.getClass().getInterfaces())
                 .flatMap(type -> Stream.of(type.getMethods()))
-                .filter(declared -> AopUtils.getMostSpecificMethod(declared, targetClass).equals(method))
+                .filter(declared ->
+                        AopUtils.getMostSpecificMethod(declared, targetClass).equals(method))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(
                         "its bean is proxied by its interfaces, so one of them must declare it"));

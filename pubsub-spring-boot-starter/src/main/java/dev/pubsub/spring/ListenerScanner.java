@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
-import org.springframework.aop.scope.ScopedObject;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -53,7 +52,7 @@ final class ListenerScanner {
 
     private @Nullable Class<?> targetClass(String beanName) {
         Object made = beans.getSingleton(beanName);
-        if (made == null || made instanceof ScopedObject || !AopUtils.isAopProxy(made)) {
+        if (made == null || !AopUtils.isAopProxy(made)) {
             return AutoProxyUtils.determineTargetClass(beans, beanName);
         }
         return AopProxyUtils.ultimateTargetClass(made);

@@ -108,7 +108,8 @@ final class Listeners implements SmartLifecycle {
 
     /** With the servers up, a started application is listening. With one down, it starts all the same. */
     private void awaitListening() {
-        BooleanSupplier settled = () -> attachments.stream().allMatch(it -> it.subscription().isDone());
+        BooleanSupplier settled =
+                () -> attachments.stream().allMatch(it -> it.subscription().isDone());
         await(timeout, () -> settled.getAsBoolean() || allPendingServersFailed());
         if (!await(REFUSAL_WAIT, settled)) {
             log.warn("Starting before every server answers; listeners will attach when theirs does");

@@ -54,7 +54,9 @@ record PubSubProperties(
 
     /** Read apart from the rest, since it also bounds start and shutdown around an application's own node. */
     static Duration timeoutOf(Environment environment) {
-        return Binder.get(environment).bind(PREFIX + ".timeout", Duration.class).orElseGet(() -> Duration.ofSeconds(10));
+        return Binder.get(environment)
+                .bind(PREFIX + ".timeout", Duration.class)
+                .orElseGet(() -> Duration.ofSeconds(10));
     }
 
     PubSub.Builder builder() {

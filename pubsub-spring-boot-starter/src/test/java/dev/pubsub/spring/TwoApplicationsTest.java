@@ -141,7 +141,10 @@ class TwoApplicationsTest {
 
     private static String[] shopArguments(String uri) {
         return new String[] {
-            "--spring.main.keep-alive=true", "--pubsub.timeout=60s", "--pubsub.routes[0].topics=*", "--pubsub.routes[0].uri=" + uri
+            "--spring.main.keep-alive=true",
+            "--pubsub.timeout=60s",
+            "--pubsub.routes[0].topics=*",
+            "--pubsub.routes[0].uri=" + uri
         };
     }
 
