@@ -23,6 +23,7 @@ interface OutageRules {
     @Test
     default void rule02_inAnOutageSubscribeThrowsAndSubscribeAsyncWaits(Testbed bed) {
         TestNode b = bed.node(builder -> builder.timeout(Duration.ofMillis(200)));
+        Wait.until("the node connects", () -> b.bus().stats().connected());
         b.faults().disconnect();
         Recorder refused = new Recorder(message -> {});
         Recorder waiting = new Recorder(message -> {});
