@@ -87,6 +87,10 @@ final class Console {
         muted = true;
     }
 
+    boolean isMuted() {
+        return muted;
+    }
+
     /** The other end of the pipe has read all that it wants, as {@code head} does. */
     static final class ReaderGone extends RuntimeException {
         private static final long serialVersionUID = 1;

@@ -46,7 +46,12 @@ final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(run(new Console(List.of(args)), args));
+        Console console = new Console(List.of(args));
+        int code = run(console, args);
+        // After a signal the JVM is already on its way out, with that signal's code.
+        if (!console.isMuted()) {
+            System.exit(code);
+        }
     }
 
     static int run(Console console, String... args) {
@@ -91,12 +96,15 @@ final class Main {
                 new Relay(console));
         // Picocli reflects on every subcommand that it is given, which is much of the time to start.
         List<Runnable> named = all.stream()
-                .filter(command -> args.length > 0 && args[0].equalsIgnoreCase(command.getClass().getSimpleName()))
+                .filter(command -> args.length > 0
+                        && args[0].equalsIgnoreCase(command.getClass().getSimpleName()))
                 .toList();
         CommandLine parser = new CommandLine(new Main());
         (named.isEmpty() ? all : named).forEach(parser::addSubcommand);
         // A message such as "@ada" is text, not a file of arguments.
         parser.setExpandAtFiles(false);
+        // Nor is "-hello" a call for help, which would exit with 0 and send nothing.
+        parser.setPosixClusteredShortOptionsAllowed(false);
         String release = Main.class.getPackage().getImplementationVersion();
         parser.getCommandSpec().version("pubsub " + Objects.requireNonNullElse(release, "(not packaged)"));
         return parser;
@@ -127,7 +135,8 @@ final class Main {
         boolean atTop = error.getCommandLine().getParent() == null;
         if (first.startsWith("-")) {
             String option = first.replaceFirst("(?s)^(--[\\w-]*|-.?).*", "$1");
-            return "Unknown option '" + option + "'" + (atTop ? ": options go after the command" : "");
+            return "Unknown option '" + option + "'"
+                    + (atTop ? ": options go after the command" : ": if it is text, put -- before it");
         }
         if (atTop) {
             return "Unknown command" + (first.matches("[\\w-]+") ? " '" + first + "'" : "");

@@ -41,12 +41,10 @@ final class Node implements AutoCloseable {
         // So that nobody who reads the registry takes it for a node of their application.
         builder.metadata(Map.of("program", "pubsub " + command)).listener(outages);
         Node node = new Node(Misuse.ifRefused(builder::build), outages);
-        Runnable onSignal = () -> {
-            console.mute();
-            node.close();
-        };
-        Runtime.getRuntime().addShutdownHook(new Thread(onSignal, "pubsub-shutdown"));
-        node.awaitAnyServer(options.timeout().orElse(BusOptions.DEFAULT_TIMEOUT), options.timeout().isPresent());
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> node.shutDown(console), "pubsub-shutdown"));
+        node.awaitAnyServer(
+                options.timeout().orElse(BusOptions.DEFAULT_TIMEOUT),
+                options.timeout().isPresent());
         return node;
     }
 
@@ -88,6 +86,15 @@ final class Node implements AutoCloseable {
         }
     }
 
+    private synchronized void shutDown(Console console) {
+        Stats stats = pubsub.stats();
+        if (!closed && !stats.connected() && stats.outboxMessages() > 0) {
+            console.error("Interrupted with a server down; messages not known to be stored: " + stats.outboxMessages());
+        }
+        console.mute();
+        close();
+    }
+
     private void awaitAnyServer(Duration timeout, boolean evenIfRefused) {
         long start = System.nanoTime();
         while (true) {
@@ -96,7 +103,8 @@ final class Node implements AutoCloseable {
                 return;
             }
             boolean refused = servers.stream()
-                    .allMatch(server -> PLAIN_NO.matcher(server.problem().orElse("")).find());
+                    .allMatch(server ->
+                            PLAIN_NO.matcher(server.problem().orElse("")).find());
             if ((refused && !evenIfRefused) || System.nanoTime() - start > timeout.toNanos()) {
                 throw new PubSubException(servers.stream()
                         .map(server -> server.problem()

@@ -32,6 +32,7 @@ class BadInputIT {
                     pub t m --route *=redis://HOST --url redis://HOST | route
                     pub LONG m --url redis://HOST                 | limit is 1024
                     pub t two words redis://:hunter2@HOST         | Too many arguments
+                    pub t -hello --url redis://HOST               | put -- before it
                     pub t m --password hunter2                    | Unknown option '--password'
                     --url=redis://:hunter2@HOST pub t m           | options go after the command
                     redis://:hunter2@HOST                         | Unknown command

@@ -5,6 +5,7 @@ import static dev.pubsub.cli.Run.patiently;
 import static dev.pubsub.cli.Run.pubsub;
 import static dev.pubsub.cli.Run.quote;
 import static dev.pubsub.cli.Run.shell;
+import static dev.pubsub.testkit.FaultProxy.Direction.TO_SERVER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -156,6 +157,30 @@ class PubSubIT {
             sub.awaitErr("gap: ");
             app.broadcast("t", "after");
             assertThat(sub.awaitOut("after\n").lines()).containsExactly("while away", "after");
+        }
+    }
+
+    @Test
+    void pubRidesOutAnOutageAndSaysWhatCtrlCLeavesUnsent() {
+        try (FaultProxy proxy = FaultProxy.to(Servers.REDIS_SERVER.port())) {
+            String throughProxy = url.replace(Servers.REDIS_SERVER.address(), proxy.address());
+            Run sub = pubsub("sub", "t", "--url", url).listening();
+            Run pub = pubsub("pub", "t", "--timeout=2m", "--verbose", "--url", throughProxy)
+                    .type("one\n");
+            sub.awaitOut("one\n");
+
+            proxy.cutBefore(TO_SERVER, "second line");
+            pub.type("second line\n").awaitErr("Lost");
+            sub.awaitOut("second line\n");
+
+            // More than a pipe holds, so pub is reading again; and the warning shows that it has taken the line.
+            pub.type("x".repeat(500_000));
+            proxy.refuse();
+            patiently().until(() -> pub.err().split("Lost", -1).length > 2);
+            pub.type(new byte[] {(byte) 0xE9, '\n'}).awaitErr("not UTF-8");
+
+            assertThat(pub.interrupt().exits(130).err()).contains("not known to be stored: 1");
+            assertThat(sub.lines()).containsExactly("one", "second line");
         }
     }
 
