@@ -41,7 +41,8 @@
     <jackson.version>3.3.0</jackson.version>
     <!-- Ignoring the future of a broadcast is ordinary use: a failure is logged as well. -->
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.* -Xep:FutureReturnValueIgnored:OFF</errorprone>
-    <argLine>-Xmx1g</argLine>
+    <!-- Most tests are short, and would spend more on the optimising compiler than it saves. -->
+    <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencyManagement>

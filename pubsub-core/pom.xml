@@ -12,6 +12,11 @@
   <artifactId>pubsub-core</artifactId>
   <description>Routing, subscriptions, batching, replay and presence</description>
 
+  <properties>
+    <!-- The stress tests need the optimising compiler, which reorders more. -->
+    <argLine>-Xmx1g</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.slf4j</groupId>

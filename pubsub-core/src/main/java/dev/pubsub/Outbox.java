@@ -21,6 +21,9 @@ final class Outbox {
     /** Larger batches gain little, and hold up a single-threaded server for longer. */
     private static final int MAX_BATCH_BYTES = 1 << 20;
 
+    /** A plain backend pays for each message, and a batch that outlasts its deadline there fails for good. */
+    private static final int MAX_PLAIN_MESSAGES = 4_096;
+
     private final Backend backend;
     private final Context context;
     /** Turns a link that answers at once from recursion into a loop. */
@@ -98,7 +101,9 @@ final class Outbox {
             return false;
         }
         Draft draft = drafts.peekLast();
-        if (draft == null || !draft.hasRoom(topic, payload, Math.min(MAX_BATCH_BYTES, backend.maxPayload()))) {
+        if (draft == null
+                || !draft.hasRoom(topic, payload, Math.min(MAX_BATCH_BYTES, backend.maxPayload()))
+                || (backend.plain && draft.futures.size() == MAX_PLAIN_MESSAGES)) {
             draft = new Draft(backend.sender, ++sequence);
             drafts.add(draft);
         }
