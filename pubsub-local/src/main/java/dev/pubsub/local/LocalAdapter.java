@@ -1,5 +1,6 @@
 package dev.pubsub.local;
 
+import dev.pubsub.PubSubException;
 import dev.pubsub.spi.Adapter;
 import dev.pubsub.spi.Host;
 import dev.pubsub.spi.Link;
@@ -18,6 +19,9 @@ final class LocalAdapter implements Adapter {
 
     @Override
     public void attach(Host host) {
+        if (!nodeId.isEmpty()) {
+            throw new PubSubException("This adapter already serves a node: call LocalNetwork.adapter() for each");
+        }
         nodeId = host.nodeId();
     }
 

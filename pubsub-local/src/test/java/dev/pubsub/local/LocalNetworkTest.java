@@ -108,6 +108,13 @@ class LocalNetworkTest {
                 .hasMessageContaining("batches");
     }
 
+    @Test
+    void anAdapterServesOneNode() {
+        PubSub.Builder builder = PubSub.builder().route("*", LocalNetwork.create().adapter());
+        builder.build().close();
+        assertThatThrownBy(builder::build).isInstanceOf(PubSubException.class).hasMessageContaining("adapter");
+    }
+
     private static PubSub node(LocalNetwork network) {
         return PubSub.builder().route("*", network.adapter()).timeout(WAIT).build();
     }

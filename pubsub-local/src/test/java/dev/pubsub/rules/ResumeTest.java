@@ -90,6 +90,22 @@ class ResumeTest extends Rig {
     }
 
     @Test
+    void rule11_aBroadcastRightAfterSubscribeAsyncFromNowReachesIt() {
+        PubSub node = node();
+        subscribe(node, "other");
+        cut(node);
+        Recorder recorder = recorder();
+        CompletableFuture<Subscription> listening = node.on("t").fromNow().subscribeAsync(recorder);
+        node.broadcast("t", "own");
+        send(node(), "other", "makes the node replay");
+        network.heal(node);
+        done(listening);
+        send(node, "t", "later");
+        recorder.awaitLine("later");
+        recorder.expect("own", "later");
+    }
+
+    @Test
     void rule11_fromStartGivesWhatARolledLogHoldsWithoutAGap() {
         useLogOf(16_384);
         PubSub node = node();

@@ -11,11 +11,14 @@ import dev.pubsub.Stats;
 import dev.pubsub.Subscription;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -132,6 +135,45 @@ class UserCodeTest extends Rig {
         blocked.forEach(Recorder::release);
         node.flush();
         assertThat(running.get()).isEqualTo(300);
+    }
+
+    @Test
+    void rule10_futuresCompleteWhileEveryThreadOfThePoolWaitsForOne() {
+        PubSub node = node();
+        AtomicInteger waiting = new AtomicInteger();
+        CountDownLatch stored = new CountDownLatch(300);
+        for (int i = 0; i < 300; i++) {
+            node.subscribe("t", message -> {
+                waiting.incrementAndGet();
+                send(node, "reply", "x");
+                stored.countDown();
+            });
+        }
+        cut(node);
+        node.broadcastLocal("t", "go");
+        await().until(() -> waiting.get() >= 256);
+        network.heal(node);
+        await().until(() -> stored.getCount() == 0);
+    }
+
+    @Test
+    void rule10_dispatchersThatFillEachOthersQueuesDoNotDeadlock() {
+        PubSub node = build(builder().timeout(PATIENCE.multipliedBy(2)));
+        CyclicBarrier together = new CyclicBarrier(2);
+        CountDownLatch received = new CountDownLatch(40);
+        Map.of("a", "b", "b", "a").forEach((topic, other) -> node.on(topic)
+                .queueLimit(2, 1024)
+                .subscribe(message -> {
+                    if (message.text().equals("go")) {
+                        together.await();
+                        broadcastAll(node, other, numbers(0, 20));
+                    } else {
+                        received.countDown();
+                    }
+                }));
+        node.broadcast("a", "go");
+        node.broadcast("b", "go");
+        await().until(() -> received.getCount() == 0);
     }
 
     @Test

@@ -102,7 +102,7 @@ final class Subscriber {
         SubscriptionBuilder builder = start.apply(plan.on(scene.nodes().get(node)));
         builder = plan.named() ? builder.name(id).metadata(metadata()) : builder;
         // Waiting stops this thread's churn for as long as an outage lasts, so most do not.
-        CompletableFuture<Subscription> opened = random.nextInt(4) == 0
+        CompletableFuture<Subscription> opened = random.nextInt(8) == 0
                 ? CompletableFuture.completedFuture(builder.subscribe(listener))
                 : builder.subscribeAsync(listener);
         return new Attempt(listener, opened, opened.thenRun(trail::listening));
