@@ -13,7 +13,9 @@ class LocalContractTest extends AdapterContract {
     @Override
     protected Adapter adapter(String namespace, long logSize) {
         return namespaces
-                .computeIfAbsent(namespace, name -> LocalNetwork.builder().logSize(logSize).build())
+                .computeIfAbsent(
+                        namespace,
+                        name -> LocalNetwork.builder().logSize(logSize).build())
                 .adapter();
     }
 }

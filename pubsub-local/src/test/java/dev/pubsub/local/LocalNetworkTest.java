@@ -110,7 +110,8 @@ class LocalNetworkTest {
 
     @Test
     void anAdapterServesOneNode() {
-        PubSub.Builder builder = PubSub.builder().route("*", LocalNetwork.create().adapter());
+        PubSub.Builder builder =
+                PubSub.builder().route("*", LocalNetwork.create().adapter());
         builder.build().close();
         assertThatThrownBy(builder::build).isInstanceOf(PubSubException.class).hasMessageContaining("adapter");
     }

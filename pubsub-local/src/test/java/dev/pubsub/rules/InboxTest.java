@@ -121,7 +121,8 @@ class InboxTest extends Rig {
         Inbox quiet = node.on("t").fromNow().inbox();
         send(node, "other", "moves the log on");
         Optional<MessageId> end = node.on("t").fromNow().inbox().lastId();
-        await().until(() -> quiet.poll(1, Duration.ZERO).isEmpty() && quiet.lastId().equals(end));
+        await().until(() ->
+                quiet.poll(1, Duration.ZERO).isEmpty() && quiet.lastId().equals(end));
     }
 
     @Test

@@ -61,7 +61,8 @@ class MemoryTest extends Rig {
     @Test
     void rule2_aClosedSubscriptionIsLetGoEvenInAnOutage() {
         PubSub node = node();
-        Subscription listening = node.on("t").name("ada").withPresence().fromNow().subscribe(new Recorder());
+        Subscription listening =
+                node.on("t").name("ada").withPresence().fromNow().subscribe(new Recorder());
         send(node, "t", "x");
         cut(node);
         Recorder waiting = new Recorder();

@@ -66,10 +66,13 @@ class OutageTest extends Rig {
         send(sender, "t", "0", "1");
         CompletableFuture<Void> answer = new CompletableFuture<>();
         CompletableFuture<Void> reached = new CompletableFuture<>();
-        spy(node).bendOnce(step, call -> call.get().thenCompose(result -> {
-            reached.complete(null);
-            return answer;
-        }));
+        spy(node)
+                .bendOnce(
+                        step,
+                        call -> call.get().thenCompose(result -> {
+                            reached.complete(null);
+                            return answer;
+                        }));
         network.heal(node);
         done(reached);
         send(sender, "t", "2");

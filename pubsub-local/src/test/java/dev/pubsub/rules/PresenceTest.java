@@ -219,8 +219,10 @@ class PresenceTest extends Rig {
     @ValueSource(strings = {"register", "write", "rows", "leases"})
     void rule15_aLostReplyOfTheRegistryLeavesOneMemberAndOneClient(String method) {
         Spy spy = new Spy(network.adapter());
-        spy.bendOnce(method, call -> call.get()
-                .thenCompose(result -> CompletableFuture.failedFuture(new IOException("reply lost"))));
+        spy.bendOnce(
+                method,
+                call -> call.get()
+                        .thenCompose(result -> CompletableFuture.failedFuture(new IOException("reply lost"))));
         PubSub node = node(spy, builder -> builder);
         Recorder own = watch(node);
         Recorder remote = watch(node());
@@ -245,10 +247,13 @@ class PresenceTest extends Rig {
         crowd.flush();
         awaitLooks(node, 1);
         AtomicInteger rowsRead = new AtomicInteger();
-        spy(node).bend("rows", call -> call.get().thenApply(rows -> {
-            rowsRead.addAndGet(((List<?>) rows).size());
-            return rows;
-        }));
+        spy(node)
+                .bend(
+                        "rows",
+                        call -> call.get().thenApply(rows -> {
+                            rowsRead.addAndGet(((List<?>) rows).size());
+                            return rows;
+                        }));
         join(crowd, "one more");
         watcher.awaitLine("join one more");
         join(node(), "from a new node");

@@ -87,8 +87,8 @@ class RandomHistoryTest {
         List<Spy> spies = Stream.generate(() -> new Spy(network.adapter()))
                 .limit(Workload.NODES)
                 .toList();
-        Spy.Bend dropEveryOther =
-                call -> spies.get(0).lastBatch.sequence() % 2 == 0 ? CompletableFuture.completedFuture(null) : call.get();
+        Spy.Bend dropEveryOther = call ->
+                spies.get(0).lastBatch.sequence() % 2 == 0 ? CompletableFuture.completedFuture(null) : call.get();
         try (Workload workload = new Workload(1, size, spies::get)) {
             workload.round(List.of());
             spies.get(0).bend("broadcast", dropEveryOther);

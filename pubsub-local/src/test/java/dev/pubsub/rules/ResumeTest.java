@@ -122,11 +122,12 @@ class ResumeTest extends Rig {
         List<PubSub> nodes = List.of(node(), node(), node());
         List<Recorder> recorders =
                 nodes.stream().map(node -> logFed(node.on("t").fromNow())).toList();
-        nodes.forEach(node -> runInThread(
-                () -> numbers(0, 500).forEach(number -> node.broadcast("t", node.nodeId() + " " + number))));
+        nodes.forEach(node -> runInThread(() ->
+                numbers(0, 500).forEach(number -> node.broadcast("t", node.nodeId() + " " + number))));
         await().until(() -> recorders.get(0).count() == 1500);
         recorders.forEach(recorder -> recorder.expect(recorders.get(0).lines()));
-        assertThat(recorders.get(0).messages().stream().map(message -> message.id().orElseThrow()))
+        assertThat(recorders.get(0).messages().stream()
+                        .map(message -> message.id().orElseThrow()))
                 .doesNotHaveDuplicates();
     }
 
@@ -260,8 +261,8 @@ class ResumeTest extends Rig {
                 .route("bare:*", new Spy(network.adapter(), Set.of()))
                 .route("sharded:*", sharded.adapter()));
         Stream.of(node.on("unrouted"), node.on("bare:1"), node.onPattern("?:1"), node.onPattern("sharded:*"))
-                .forEach(subscription -> refusal(() -> logFed(subscription.fromNow()))
-                        .hasMessageContaining("log"));
+                .forEach(subscription ->
+                        refusal(() -> logFed(subscription.fromNow())).hasMessageContaining("log"));
         assertThat(node.stats().subscriptions()).isZero();
         send(node, "sharded:1", "one partition");
         logFed(node.on("sharded:1").fromStart()).expect("one partition");

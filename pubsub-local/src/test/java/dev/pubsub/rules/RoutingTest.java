@@ -176,8 +176,8 @@ class RoutingTest extends Rig {
     @Test
     void rule1_aGlobNeverBacktracksExponentially() {
         String glob = "*a".repeat(200) + "*b";
-        PubSub node = done(inThread(() -> build(
-                builder().route(glob, admin.adapter()).route("*a".repeat(200) + "*c", network.adapter()))));
+        PubSub node = done(inThread(() ->
+                build(builder().route(glob, admin.adapter()).route("*a".repeat(200) + "*c", network.adapter()))));
         Recorder matches = recorder();
         done(runInThread(() -> {
             node.onPattern(glob).subscribe(matches);

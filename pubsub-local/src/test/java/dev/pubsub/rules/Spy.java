@@ -190,8 +190,9 @@ final class Spy implements Adapter {
 
         @Override
         public CompletionStage<Void> broadcast(Batch batch) {
-            List<Integer> sizes =
-                    batch.slices().stream().map(slice -> slice.payloads().size()).toList();
+            List<Integer> sizes = batch.slices().stream()
+                    .map(slice -> slice.payloads().size())
+                    .toList();
             long bytes = batch.slices().stream()
                     .mapToLong(slice -> slice.encode().length)
                     .sum();

@@ -103,8 +103,9 @@ class SubscribingTest extends Rig {
         PubSub node = impatientNode();
         cut(node);
         Recorder failed = recorder();
-        Duration waited = timed(() -> refusal(() -> node.on("orders").name("ghost").subscribe(failed))
-                .hasMessageContainingAll("orders", "local"));
+        Duration waited =
+                timed(() -> refusal(() -> node.on("orders").name("ghost").subscribe(failed))
+                        .hasMessageContainingAll("orders", "local"));
         assertThat(waited).isGreaterThanOrEqualTo(SHORT.minusMillis(50));
         assertThat(node.stats().subscriptions()).isZero();
         network.heal(node);

@@ -123,9 +123,8 @@ class UserCodeTest extends Rig {
     @Test
     void rule10_theDefaultPoolGrowsWhenItsThreadsBlockButNotPast256() {
         PubSub node = build(builder());
-        List<Recorder> blocked = Stream.generate(() -> recorder().blocking())
-                .limit(300)
-                .toList();
+        List<Recorder> blocked =
+                Stream.generate(() -> recorder().blocking()).limit(300).toList();
         blocked.forEach(recorder -> node.subscribe("t", recorder));
         node.broadcast("t", "x");
         Supplier<Integer> running =
@@ -161,9 +160,8 @@ class UserCodeTest extends Rig {
         PubSub node = build(builder().timeout(PATIENCE.multipliedBy(2)));
         CyclicBarrier together = new CyclicBarrier(2);
         CountDownLatch received = new CountDownLatch(40);
-        Map.of("a", "b", "b", "a").forEach((topic, other) -> node.on(topic)
-                .queueLimit(2, 1024)
-                .subscribe(message -> {
+        Map.of("a", "b", "b", "a")
+                .forEach((topic, other) -> node.on(topic).queueLimit(2, 1024).subscribe(message -> {
                     if (message.text().equals("go")) {
                         together.await();
                         broadcastAll(node, other, numbers(0, 20));

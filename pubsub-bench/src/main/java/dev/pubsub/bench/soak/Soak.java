@@ -78,7 +78,9 @@ public final class Soak implements Callable<Integer> {
             System.err.println("The topologies are " + TOPOLOGIES.keySet() + ", but got " + chosen);
             return 2;
         }
-        System.out.printf("Seed %d, heap limit %s%n%n", seed, mebibytes(Runtime.getRuntime().maxMemory()));
+        System.out.printf(
+                "Seed %d, heap limit %s%n%n",
+                seed, mebibytes(Runtime.getRuntime().maxMemory()));
         System.out.printf(ROW, "Topology", "Messages", "Deliveries", "Resumes", "Faults", "Gaps", "Peak heap");
         System.out.println("|---|--:|--:|--:|--:|--:|--:|");
         Totals all = Totals.NONE;
