@@ -187,7 +187,7 @@ final class Announcement {
     List<Notice> take() {
         List<Notice> taken = new ArrayList<>(notices);
         if (everything) {
-            taken.add(new Notice(source.topics.control(), Event.control(Op.REQUERY, source.context.origin())));
+            taken.add(source.control(Op.REQUERY));
         }
         notices.clear();
         everything = false;

@@ -35,7 +35,6 @@ final class Announcer {
     /** About ten minutes' worth. */
     private static final int MAX_METEOR_RETRIES = 100;
 
-    private static final int MAX_PAYLOAD_BYTES = 1 << 20;
     /** How long the first writes wait to be a member. With the bus down they must go ahead. */
     private static final Duration JOIN_WAIT = Duration.ofSeconds(2);
     /** When a write whose outcome is unknown is announced again: the server may still be working on it. */
@@ -60,7 +59,7 @@ final class Announcer {
     Announcer(Source source, Queries queries) {
         this.source = source;
         this.queries = queries;
-        requery = new Notice(source.topics.control(), Event.control(Op.REQUERY, source.context.origin()));
+        requery = source.control(Op.REQUERY);
     }
 
     /** Precedes a write, and must be followed by {@link #end}. */
@@ -162,39 +161,13 @@ final class Announcer {
     private CompletableFuture<Void> broadcast(List<Notice> notices) {
         List<CompletableFuture<Void>> stored = new ArrayList<>(notices.size());
         try {
-            for (Notice notice : notices) {
-                stored.add(broadcast(notice));
-            }
+            source.encode(
+                    notices, (topic, payload) -> stored.add(source.context.bus().broadcast(topic, payload)));
         } catch (PubSubException e) {
             refusing = true;
             return CompletableFuture.failedFuture(e);
         }
         return Waiting.all(stored);
-    }
-
-    private CompletableFuture<Void> broadcast(Notice notice) {
-        byte[] payload;
-        try {
-            payload = encode(notice);
-        } catch (PubSubException e) {
-            LOG.warn("Announcing a write to {} as a re-query: {}", source, e.toString());
-            return broadcast(requery);
-        }
-        return source.context.bus().broadcast(notice.topic(), payload);
-    }
-
-    /** Leaves out documents that are too large or that the format cannot carry. Observers then read. */
-    private byte[] encode(Notice notice) {
-        EventFormat format = source.format(notice.topic());
-        try {
-            byte[] payload = format.encode(notice.event());
-            if (payload.length <= MAX_PAYLOAD_BYTES) {
-                return payload;
-            }
-        } catch (PubSubException e) {
-            LOG.debug("An event of {} goes without its document: {}", source, e.getMessage());
-        }
-        return format.encode(notice.event().with(null, null));
     }
 
     private synchronized void owe(List<Notice> notices, Throwable cause, int failures, boolean retried) {
@@ -295,7 +268,7 @@ final class Announcer {
         if (!Waiting.succeeds(drained, limit)) {
             LOG.warn("Closing with writes to {} unannounced", source);
         } else if (joined != null && joined.isDone() && !joined.isCompletedExceptionally() && !remindersDue()) {
-            Notice goodbye = new Notice(source.topics.control(), Event.control(Op.GOODBYE, source.context.origin()));
+            Notice goodbye = source.control(Op.GOODBYE);
             Waiting.succeeds(broadcast(List.of(goodbye)), Duration.ofNanos(deadline - System.nanoTime()));
         }
         if (joined != null) {

@@ -1,7 +1,10 @@
 package dev.pubsub.live;
 
 import dev.pubsub.Message;
+import dev.pubsub.PubSubException;
 import dev.pubsub.live.Event.Op;
+import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -9,6 +12,8 @@ import org.slf4j.LoggerFactory;
 /** What the reading and the writing of one collection have in common. */
 final class Source {
     private static final Logger LOG = LoggerFactory.getLogger(Source.class);
+
+    private static final int MAX_PAYLOAD_BYTES = 1 << 20;
 
     final Context context;
     final CollectionConfig config;
@@ -29,6 +34,47 @@ final class Source {
     /** Meteor knows nothing of the control topic, so that always has our own format. */
     EventFormat format(String topic) {
         return topic.equals(topics.control()) ? controlFormat : changeFormat;
+    }
+
+    Notice control(Op op) {
+        return new Notice(topics.control(), Event.control(op, context.origin()));
+    }
+
+    /** Gives each real change's topic and payload. An event that the format cannot express becomes a re-query. */
+    @SuppressWarnings("ReferenceEquality") // The notices of one event follow each other and share it.
+    void encode(List<Notice> notices, BiConsumer<String, byte[]> sink) {
+        Event last = null;
+        byte[] payload = null;
+        boolean inexpressible = false;
+        for (Notice notice : notices) {
+            if (notice.event() != last) {
+                last = notice.event();
+                payload = payload(format(notice.topic()), last);
+            }
+            if (payload == null) {
+                inexpressible = true;
+            } else {
+                sink.accept(notice.topic(), payload);
+            }
+        }
+        if (inexpressible) {
+            encode(List.of(control(Op.REQUERY)), sink);
+        }
+    }
+
+    /** Leaves out documents that are too large or that the format cannot carry. Observers then read. */
+    private byte @Nullable [] payload(EventFormat format, Event event) {
+        for (Event attempt : List.of(event, event.with(null, null))) {
+            try {
+                byte[] payload = format.encode(attempt);
+                if (payload.length <= MAX_PAYLOAD_BYTES) {
+                    return payload;
+                }
+            } catch (PubSubException e) {
+                LOG.debug("An event of {} says less than it might: {}", this, e.getMessage());
+            }
+        }
+        return null;
     }
 
     /** Gives null for another collection's event. A payload that is no event might have been any, so it re-queries. */

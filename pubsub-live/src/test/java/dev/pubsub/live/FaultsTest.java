@@ -24,6 +24,7 @@ import dev.pubsub.PubSub;
 import dev.pubsub.PubSubException;
 import dev.pubsub.testkit.ChildJvm;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -224,10 +225,21 @@ class FaultsTest extends LiveFixture {
                     .route("*", args[0])
                     .lease(Duration.ofSeconds(3))
                     .build();
+            bus.subscribe(
+                    "connected", message -> {}); // A first write does not wait long for a bus that is still starting.
             LiveDatabase.create(bus, client.getDatabase(args[2]))
                     .collection("items")
                     .insertOne(new Document("_id", "unannounced"));
         }
+    }
+
+    @Test
+    void aWriterIsAMemberBeforeItsFirstWrite() {
+        PubSub bus = bus();
+        List<Member> members = new ArrayList<>();
+        afterNext("insert", () -> members.addAll(bus.members("items::~control")));
+        items().insertOne(doc("{}"));
+        assertThat(members).hasSize(1);
     }
 
     @Test

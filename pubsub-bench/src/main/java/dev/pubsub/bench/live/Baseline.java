@@ -50,10 +50,13 @@ final class Baseline {
         node.live(name).events(event -> handle(new BsonInt32((Integer) Objects.requireNonNull(event.id()))));
     }
 
-    synchronized Query observe(Bson filter, Bson sort, int limit) {
+    /** For any number of threads, before the first write. */
+    Query observe(Bson filter, Bson sort, int limit) {
         Query query = new Query(filter.toBsonDocument(), sort.toBsonDocument(), limit);
         run(query);
-        queries.add(query);
+        synchronized (this) {
+            queries.add(query);
+        }
         return query;
     }
 

@@ -10,7 +10,11 @@ import dev.pubsub.bench.harness.Comparison.Round;
 import dev.pubsub.bench.harness.Meter;
 import dev.pubsub.bench.harness.Metric;
 import dev.pubsub.live.Observer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -57,15 +61,27 @@ final class ManyQueries {
                 changes.incrementAndGet();
             }
         };
-        keys.forEach(key -> observer.live(name).find(eq("key", key)).observe(counting));
+        together(keys, key -> observer.live(name).find(eq("key", key)).observe(counting));
         return updates(name, changes::get, callbacksPerBulk);
     }
 
     private Round baseline(String name) {
         fill(name, id -> id);
         Baseline baseline = new Baseline(observer, name);
-        IntStream.range(0, DOCUMENTS).forEach(key -> baseline.observe(eq("key", key), new Document(), 0));
+        together(IntStream.range(0, DOCUMENTS), key -> baseline.observe(eq("key", key), new Document(), 0));
         return updates(name, baseline::changes, BULK);
+    }
+
+    /** Ten thousand first queries, one after another, would take longer than the rounds. */
+    private static void together(IntStream keys, IntConsumer observe) {
+        ExecutorService threads = Executors.newFixedThreadPool(32);
+        try {
+            keys.mapToObj(key -> CompletableFuture.runAsync(() -> observe.accept(key), threads))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        } finally {
+            threads.shutdown();
+        }
     }
 
     private void fill(String name, IntUnaryOperator keyOf) {
