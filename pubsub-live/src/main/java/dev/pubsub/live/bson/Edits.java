@@ -103,15 +103,15 @@ final class Edits {
             return directed(BsonOrder::compare, sort);
         }
         require(!sort.asDocument().isEmpty(), "$sort needs at least one field");
-        Comparator<BsonValue> order = (a, b) -> 0;
+        List<Comparator<BsonValue>> orders = new ArrayList<>();
         for (Map.Entry<String, BsonValue> field : sort.asDocument().entrySet()) {
             FieldPath path = Unsure.attempt(() -> FieldPath.parse(field.getKey()))
                     .orElseThrow(() -> new IllegalArgumentException("cannot sort by '" + field.getKey() + "'"));
             UnaryOperator<BsonValue> key = element ->
                     Objects.requireNonNullElse(element.isDocument() ? path.valueIn(element) : null, BsonNull.VALUE);
-            order = order.thenComparing(key, directed(BsonOrder::compare, field.getValue()));
+            orders.add(Comparator.comparing(key, directed(BsonOrder::compare, field.getValue())));
         }
-        return order;
+        return orders.stream().reduce(Comparator::thenComparing).orElseThrow();
     }
 
     private static Comparator<BsonValue> directed(Comparator<BsonValue> ascending, BsonValue direction) {
