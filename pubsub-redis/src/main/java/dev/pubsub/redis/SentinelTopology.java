@@ -81,7 +81,7 @@ final class SentinelTopology implements Topology {
     }
 
     private synchronized void forget(CompletableFuture<StatefulRedisPubSubConnection<String, String>> failed) {
-        if (failed.equals(sentinel)) {
+        if (failed == sentinel) {
             sentinel = null;
             failed.thenAccept(StatefulRedisPubSubConnection::closeAsync);
         }
