@@ -45,7 +45,7 @@ final class MemoryLog {
     }
 
     static long sizeOf(Slice slice) {
-        long size = SLICE_BYTES + slice.topic().length();
+        long size = (long) SLICE_BYTES + slice.topic().length();
         for (byte[] payload : slice.payloads()) {
             size += MESSAGE_BYTES + payload.length;
         }
