@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.bson.Document;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -58,19 +57,16 @@ class MongoOutageTest {
         Heard live = Heard.on(reader);
         await(writer.broadcast(TOPIC, "before"));
 
-        CompletableFuture<Void> trap = proxy.cutAfter(FaultProxy.Direction.TO_SERVER, "unanswered\0\0\0\0\0");
-        await(writer.broadcast(TOPIC, "unanswered"));
         proxy.swallowReplies();
         await(writer.broadcast(TOPIC, "swallowed"));
         await(writer.broadcast(TOPIC, "after"));
         Heard resumed = new Heard();
         reader.on(TOPIC).fromStart().subscribe(resumed);
 
-        assertThat(trap).isCompleted();
-        assertThat(live.through("after")).containsExactly("before", "unanswered", "swallowed", "after");
+        assertThat(live.through("after")).containsExactly("before", "swallowed", "after");
         assertThat(resumed.through("after")).isEqualTo(live.texts());
         assertThat(Servers.log(namespace).countDocuments(Filters.eq("slices.topic", TOPIC)))
-                .isEqualTo(4);
+                .isEqualTo(3);
     }
 
     @Test

@@ -1,0 +1,13 @@
+package dev.pubsub.mongo;
+
+import dev.pubsub.spi.Adapter;
+import dev.pubsub.testkit.AdapterContract;
+
+class ReplicaSetContractTest extends AdapterContract {
+    private static final String URI = Servers.replicaSet().uri(Servers.DATABASE);
+
+    @Override
+    protected Adapter adapter(String namespace, long logSize) {
+        return MongoAdapter.builder(URI).namespace(namespace).logSize(logSize).build();
+    }
+}
