@@ -39,8 +39,8 @@ final class MongoUri {
             client = MongoClients.create(MongoClientSettings.builder()
                     .applicationName("pubsub")
                     .applyConnectionString(new ConnectionString(text))
-                    // Bounds only the farewell that a closing client sends: operations have their own limit.
-                    .timeout(1, SECONDS)
+                    // Operations have their own limit, but without this a client would wait for ever as it closes.
+                    .applyToSocketSettings(socket -> socket.readTimeout(2, SECONDS))
                     .build());
         } catch (IllegalArgumentException e) {
             throw new RefusedException("the driver does not accept the URI: " + reason(e), null);
@@ -67,9 +67,9 @@ final class MongoUri {
         return parsed;
     }
 
-    /** The JDK's complaint about an escape quotes the text around it, which may be a password. */
+    /** Some drivers pass on the JDK's complaint about an escape. It quotes the text around it, which may be a password. */
     private static String reason(IllegalArgumentException e) {
         String message = String.valueOf(e.getMessage());
-        return message.contains("URLDecoder") ? "it has a % that two hex digits do not follow" : message;
+        return message.contains("URLDecoder") ? "it has a % that cannot be decoded" : message;
     }
 }

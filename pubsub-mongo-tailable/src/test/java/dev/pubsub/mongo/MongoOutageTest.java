@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.bson.Document;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -94,13 +93,16 @@ class MongoOutageTest {
             long start = System.nanoTime();
             probes.parallelStream().forEach(Probe::close);
 
+            try {
             assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
-            patiently().atMost(Duration.ofSeconds(10)).untilAsserted(() -> {
+            patiently().atMost(Duration.ofSeconds(12)).untilAsserted(() -> {
                 Set<Thread> left = new HashSet<>(Thread.getAllStackTraces().keySet());
                 left.removeAll(before);
                 assertThat(left).map(Thread::getName).noneMatch(name -> name.matches("(pubsub-mongo|cluster)-.*"));
             });
+            } finally {
             proxy.restore();
+            }
         }
     }
 
@@ -152,32 +154,26 @@ class MongoOutageTest {
         }
     }
 
-    /** A standalone server shows an entry before its journal has it, so a crash can take back what a node has read. */
+    /**
+     * A standalone server shows an entry before its journal has it, so a crash can take back what a node has read. No
+     * kill can be timed into that moment, so the entry is deleted.
+     */
     @Test
-    void rule3_aCrashThatLosesTheEndOfTheLogDoesNotReplayTheRestOfIt() {
-        try (MongoServer server = MongoServer.start("--journalCommitInterval", "500");
-                MongoClient client = MongoClients.create(server.uri("test"))) {
-            PubSub writer = nodes.start(server.uri("test"));
-            await(writer.broadcast(TOPIC, "too early"));
-            PubSub reader = nodes.start(server.uri("test"));
-            Heard heard = Heard.on(reader);
-            Heard logFed = new Heard();
-            reader.on(TOPIC).fromNow().subscribe(logFed);
-            await(writer.broadcast(TOPIC, "durable"));
-            server.command(Document.parse("{configureFailPoint: 'pauseJournalFlusherBeforeFlush', mode: 'alwaysOn'}"));
-            client.getDatabase("test")
-                    .getCollection("ns_pubsub")
-                    .insertOne(Document.parse("{pubsub: 1, slices: [{topic: 't', messages: ['volatile']}]}"));
-            heard.through("volatile");
-            server.kill();
-            server.restart();
-            await(writer.broadcast(TOPIC, "after"));
+    void rule3_losingTheEndOfTheLogDoesNotReplayTheRestOfIt() {
+        await(nodes.start(direct).broadcast(TOPIC, "too early"));
+        PubSub writer = nodes.start(direct);
+        Heard heard = Heard.on(nodes.start(proxied));
+        await(writer.broadcast(TOPIC, "durable"));
+        await(writer.broadcast(TOPIC, "volatile"));
+        heard.through("volatile");
 
-            assertThat(heard.through("after")).containsExactly("durable", "volatile", "after");
-            assertThat(logFed.through("after")).containsExactly("durable", "volatile", "after");
-            System.out.println("GAPS " + heard.gaps);
-            nodes.closeAll();
-        }
+        proxy.refuse();
+        Servers.log(namespace).deleteOne(Filters.eq("slices.messages", "volatile"));
+        await(writer.broadcast(TOPIC, "after"));
+        proxy.restore();
+
+        assertThat(heard.through("after")).containsExactly("durable", "volatile", "after");
+        assertThat(heard.gaps).hasSize(1);
     }
 
     @Test

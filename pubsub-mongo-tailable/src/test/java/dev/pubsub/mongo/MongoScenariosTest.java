@@ -212,6 +212,7 @@ class MongoScenariosTest {
     void aBurstFitsACollectionThatIsSmallerThanLogSize() {
         new Probe(uri + "&logSize=32KiB").close();
         PubSub node = nodes.start(uri);
+        await(node.broadcast(TOPIC, "connected"));
         IntStream.range(0, 2000).forEach(i -> node.broadcast(TOPIC, new byte[100]));
         node.flush();
 
