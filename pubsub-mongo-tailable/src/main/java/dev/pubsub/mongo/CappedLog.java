@@ -14,6 +14,9 @@ import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.Sorts;
 import dev.pubsub.spi.RefusedException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonBinary;
 import org.bson.BsonBinaryReader;
@@ -148,6 +151,21 @@ final class CappedLog {
         BsonValue key = EntryId.keyOf(id);
         StoredEntry entry = key == null ? null : first(collection.find(Filters.eq(key)));
         return entry != null && entry.is(id) ? entry : null;
+    }
+
+    /** The newest of these entries that the log holds, or null if it holds none. */
+    @Nullable
+    String newestAmong(List<String> ids) {
+        List<StoredEntry> held = new ArrayList<>();
+        Bson anyOf = Filters.in(Fields.ID, ids.stream().map(EntryId::keyOf).toList());
+        try (MongoCursor<RawBsonDocument> headers = open(collection.find(anyOf).projection(HEADER))) {
+            headers.forEachRemaining(header -> held.add(new StoredEntry(header)));
+        }
+        return held.stream()
+                .filter(entry -> ids.contains(entry.id()))
+                .max(Comparator.comparingLong(StoredEntry::recordId))
+                .map(StoredEntry::id)
+                .orElse(null);
     }
 
     /** A cursor that has just passed the newest entry, and waits for more. */

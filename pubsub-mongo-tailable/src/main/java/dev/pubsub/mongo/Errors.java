@@ -34,7 +34,7 @@ final class Errors {
     private static final Set<Integer> LOST_CURSOR =
             Set.of(CURSOR_NOT_FOUND, CAPPED_POSITION_LOST, QUERY_PLAN_KILLED, CURSOR_KILLED);
 
-    /** The innermost exception in the driver's long description of the servers that it could not reach. */
+    /** The innermost exception in the driver's long description of the servers that it could not reach. It is all that users need of it. */
     private static final Pattern ROOT_CAUSE = Pattern.compile(".*(?:exception=|caused by )\\{([^{}]+)}");
 
     /** A denial goes on to quote the whole command, payloads included. */
@@ -56,7 +56,7 @@ final class Errors {
         }
         if (error instanceof MongoTimeoutException) {
             Matcher cause = ROOT_CAUSE.matcher(String.valueOf(error.getMessage()));
-            return cause.lookingAt() ? new MongoException("no primary is reachable: " + cause.group(1), error) : error;
+            return cause.lookingAt() ? new MongoException("no primary is reachable: " + cause.group(1)) : error;
         }
         return error instanceof MongoException mongo ? explainCode(mongo) : error;
     }

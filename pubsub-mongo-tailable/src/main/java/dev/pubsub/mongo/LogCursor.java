@@ -45,6 +45,14 @@ final class LogCursor implements AutoCloseable {
         return Objects.requireNonNull(last);
     }
 
+    boolean isAt(String id) {
+        return last != null && last.is(id);
+    }
+
+    boolean isPast(StoredEntry entry) {
+        return last != null && last.recordId() > entry.recordId();
+    }
+
     @Override
     public void close() {
         try {

@@ -25,18 +25,20 @@ final class LogReader implements Log {
     private static final int ATTEMPTS = 8;
 
     private final CappedLog log;
+    private final Trail trail;
     private final Receiver receiver;
     private final Workers workers;
     private final String gone;
     private final Deque<Parked> parked = new ConcurrentLinkedDeque<>();
     private volatile boolean closed;
 
-    LogReader(CappedLog log, Receiver receiver, Workers workers) {
+    LogReader(CappedLog log, Trail trail, Receiver receiver, Workers workers) {
         this.log = log;
+        this.trail = trail;
         this.receiver = receiver;
         this.workers = workers;
         gone = log.name() + " does not hold this place: the log rolled past it (a larger logSize keeps more),"
-                + " was dropped, or is another log";
+                + " was dropped, lost its end in a crash, or is another log";
     }
 
     @Override
@@ -77,12 +79,12 @@ final class LogReader implements Log {
         if (atFrom == null) {
             atFrom = log.after(from);
         }
-        LogCursor cursor = atFrom != null ? atFrom : log.fromStart();
+        LogCursor cursor = atFrom != null ? atFrom : afterLoss(from);
         Draft draft = new Draft(atFrom != null ? null : gone, upTo, maxBytes);
         boolean reusable = false;
         try {
-            // If the end went while the cursor was placed, the cursor is among newer entries.
-            if (atFrom != null ? cursor.last().recordId() > end.recordId() : log.find(upTo) == null) {
+            // A cursor at the start of the log is among newer entries if the end went while it was being placed.
+            if (cursor.isPast(end) || (atFrom == null && (cursor.isAt(upTo) || log.find(upTo) == null))) {
                 return new Page(gone, List.of());
             }
             if (atFrom != null && inclusive) {
@@ -105,10 +107,16 @@ final class LogReader implements Log {
         return new Page(draft.gap, draft.entries);
     }
 
+    private LogCursor afterLoss(String lost) {
+        String survivor = log.newestAmong(trail.before(lost));
+        LogCursor cursor = survivor == null ? null : log.after(survivor);
+        return cursor != null ? cursor : log.fromStart();
+    }
+
     private @Nullable LogCursor unpark(String at, StoredEntry end) {
         for (Parked candidate : parked) {
             // One from before a drop may have the higher record id.
-            if (candidate.at().equals(at) && candidate.recordId() <= end.recordId() && parked.remove(candidate)) {
+            if (candidate.cursor().isAt(at) && !candidate.cursor().isPast(end) && parked.remove(candidate)) {
                 return candidate.cursor();
             }
         }
@@ -116,7 +124,7 @@ final class LogReader implements Log {
     }
 
     private void park(LogCursor cursor) {
-        parked.addFirst(new Parked(cursor, cursor.last().id(), cursor.last().recordId(), System.nanoTime()));
+        parked.addFirst(new Parked(cursor, System.nanoTime()));
         Parked oldest = parked.peekLast();
         closeParked(it -> closed || (it.equals(oldest) && parked.size() > MAX_PARKED));
     }
@@ -129,7 +137,7 @@ final class LogReader implements Log {
         }
     }
 
-    private record Parked(LogCursor cursor, String at, long recordId, long since) {}
+    private record Parked(LogCursor cursor, long since) {}
 
     /** A page in the making. */
     private final class Draft {

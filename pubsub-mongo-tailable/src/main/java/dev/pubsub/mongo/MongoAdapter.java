@@ -19,14 +19,15 @@ import java.util.function.Supplier;
  */
 public final class MongoAdapter implements Adapter {
     private final String server;
-    private final Supplier<Connection> connections;
+    private final Connections connections;
     private final Settings settings;
     private final Workers workers = new Workers();
+    private final Trail trail = new Trail();
     private volatile int maxPayload;
 
     private MongoAdapter(Builder builder) {
         server = builder.server;
-        connections = builder.connections;
+        connections = new Connections(builder.connections, workers);
         settings = builder.settings;
         maxPayload = settings.maxPayload();
     }
@@ -71,13 +72,13 @@ public final class MongoAdapter implements Adapter {
     @Override
     public CompletionStage<Link> connect(int partition, Receiver receiver) {
         return workers.call(() -> {
-            Connection connection = connections.get();
+            Connection connection = connections.take();
             try {
                 CappedLog log = LogSetup.open(connection.database(), settings);
                 maxPayload = (int) Math.min(settings.maxPayload(), log.capacity() / 4);
-                return new MongoLink(connection, log, settings.namespace(), receiver, workers);
+                return new MongoLink(connection, log, trail, settings.namespace(), receiver, workers);
             } catch (RuntimeException e) {
-                workers.execute(connection::close);
+                connections.giveBack(connection);
                 throw e;
             }
         });
@@ -101,6 +102,7 @@ public final class MongoAdapter implements Adapter {
 
     @Override
     public void close() {
+        connections.close();
         workers.close();
     }
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class MongoLink implements Link {
     private final Connection connection;
     private final CappedLog log;
+    private final Trail trail;
     private final Receiver receiver;
     private final Workers workers;
     private final ExecutorService writer;
@@ -30,13 +31,14 @@ final class MongoLink implements Link {
     private volatile @Nullable Tail tail;
     private volatile boolean closed;
 
-    MongoLink(Connection connection, CappedLog log, String namespace, Receiver receiver, Workers workers) {
+    MongoLink(Connection connection, CappedLog log, Trail trail, String namespace, Receiver receiver, Workers workers) {
         this.connection = connection;
         this.log = log;
+        this.trail = trail;
         this.receiver = receiver;
         this.workers = workers;
         writer = workers.newLane();
-        reader = new LogReader(log, receiver, workers);
+        reader = new LogReader(log, trail, receiver, workers);
         registry = new MongoRegistry(connection.database(), namespace, receiver, workers);
     }
 
@@ -45,7 +47,7 @@ final class MongoLink implements Link {
         return workers.run(() -> {
             interests.forEach(wanted::add);
             if (tail == null && !wanted.isEmpty()) {
-                Tail opened = new Tail(log, wanted, receiver);
+                Tail opened = new Tail(log, trail, wanted, receiver);
                 tail = opened;
                 if (closed) {
                     opened.stop();

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tail {
     private final CappedLog log;
+    private final Trail trail;
     private final Interests wanted;
     private final Receiver receiver;
     private final LogCursor cursor;
@@ -26,12 +27,14 @@ final class Tail {
     private boolean stopped;
 
     /** Once this returns, whatever is stored later comes after the cursor. */
-    Tail(CappedLog log, Interests wanted, Receiver receiver) {
+    Tail(CappedLog log, Trail trail, Interests wanted, Receiver receiver) {
         this.log = log;
+        this.trail = trail;
         this.wanted = wanted;
         this.receiver = receiver;
         cursor = log.tail();
         delivered = cursor.last().id();
+        trail.add(delivered);
     }
 
     void run() {
@@ -78,9 +81,11 @@ final class Tail {
 
     private void follow() {
         try {
-            boolean going = deliver(null);
-            while (going) {
-                going = deliver(cursor.next());
+            while (!isStopped()) {
+                StoredEntry entry = cursor.next();
+                if (entry != null) {
+                    deliver(entry);
+                }
             }
         } catch (Throwable e) {
             // A tail that was stopped for want of interests leaves its link alive.
@@ -95,9 +100,9 @@ final class Tail {
         return stopped;
     }
 
-    private synchronized boolean deliver(@Nullable StoredEntry entry) {
-        if (stopped || entry == null) {
-            return !stopped;
+    private synchronized void deliver(StoredEntry entry) {
+        if (stopped) {
+            return;
         }
         StoredEntry.Contents contents = entry.read(wanted::matches);
         if (contents.damage() != null) {
@@ -107,6 +112,7 @@ final class Tail {
         }
         if (entry.hasId()) {
             delivered = entry.id();
+            trail.add(delivered);
             for (Slice slice : contents.slices()) {
                 receiver.receive(slice, delivered);
             }
@@ -116,6 +122,5 @@ final class Tail {
                 notifyAll();
             }
         }
-        return true;
     }
 }

@@ -21,6 +21,9 @@ import dev.pubsub.testkit.MongoServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -29,6 +32,7 @@ import org.bson.Document;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Authentication, and the role that docs/mongodb.md gives. */
 class MongoAccessTest {
@@ -45,9 +49,26 @@ class MongoAccessTest {
     final Nodes nodes = new Nodes();
 
     @Test
-    void theDocumentedRoleIsEnoughForEverything() throws IOException {
-        String uri = createUser(ROOT.getDatabase("shop"), SERVER.address(), documentedRole());
-        useEverything(nodes, uri);
+    void theDocumentedRoleIsEnoughOnAReplicaSet(@TempDir Path folder) throws IOException {
+        Path key = Files.writeString(folder.resolve("key"), "sharedkey");
+        Files.setPosixFilePermissions(key, PosixFilePermissions.fromString("rw-------"));
+        try (MongoServer member = MongoServer.start("--replSet", "rs", "--keyFile", key.toString())) {
+            member.command(Document.parse(
+                    "{replSetInitiate: {_id: 'rs', members: [{_id: 0, host: '" + member.address() + "'}]}}"));
+            patiently().until(() -> member.command(new Document("hello", 1)).getBoolean("isWritablePrimary"));
+            member.command(Document.parse("{createUser: 'root', pwd: 'root-secret', roles: ['root']}"));
+            try (MongoClient root = MongoClients.create("mongodb://root:root-secret@" + member.address())) {
+                useEverything(createUser(root.getDatabase("shop"), member.address(), documentedRole("shop"))
+                        + "?replicaSet=rs");
+                nodes.closeAll();
+            }
+        }
+    }
+
+    @Test
+    void readWriteIsEnough() {
+        Document role = Document.parse("{createRole: 'pubsub', roles: ['readWrite'], privileges: []}");
+        useEverything(createUser(ROOT.getDatabase("plain"), SERVER.address(), role));
     }
 
     @Test
@@ -96,14 +117,14 @@ class MongoAccessTest {
     }
 
     /** Gives the URI of a new user who has only this role. */
-    static String createUser(MongoDatabase database, String address, Document role) {
+    private static String createUser(MongoDatabase database, String address, Document role) {
         database.runCommand(role);
         database.runCommand(
                 new Document("createUser", "app").append("pwd", PASSWORD).append("roles", List.of("pubsub")));
         return "mongodb://app:" + ENCODED + "@" + address + "/" + database.getName();
     }
 
-    static void useEverything(Nodes nodes, String uri) {
+    private void useEverything(String uri) {
         PubSub a = nodes.start(uri);
         PubSub b = nodes.start(uri);
         await(a.broadcast(TOPIC, "old"));
@@ -136,10 +157,6 @@ class MongoAccessTest {
             assertThat(await(registry.rows("probe"))).hasSize(1);
             await(registry.release("lease"));
         }
-    }
-
-    static Document documentedRole() throws IOException {
-        return documentedRole("shop");
     }
 
     private static Document documentedRole(String database) throws IOException {

@@ -7,7 +7,7 @@ import dev.pubsub.Message;
 import dev.pubsub.PubSub;
 import dev.pubsub.testkit.MongoReplicaSet;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -15,7 +15,9 @@ class MongoFailoverTest {
     @RegisterExtension
     final Nodes nodes = new Nodes();
 
-    private final MongoReplicaSet set = Servers.replicaSet();
+    @AutoClose
+    private final MongoReplicaSet set = MongoReplicaSet.start();
+
     private final String uri = set.uri(Servers.DATABASE) + "&namespace=" + Servers.freshNamespace();
 
     @Test
@@ -30,9 +32,7 @@ class MongoFailoverTest {
         set.stepDown();
         Servers.patiently().until(() -> reader.stats().reconnects() > 0);
         traffic.flow(60);
-        var dead = set.killPrimary();
-        CompletableFuture<Void> revived = CompletableFuture.runAsync(dead::restart);
-        try {
+        set.killPrimary();
             traffic.flow(60);
             traffic.stop();
 
@@ -41,15 +41,11 @@ class MongoFailoverTest {
             assertThat(ordinary.gaps).isEmpty();
             assertThat(logFed.gaps).isEmpty();
 
-            // An id from the first primary means the same on the third.
+            // An id from the first primary means the same after two elections.
             List<Message> messages = List.copyOf(logFed.messages);
             Heard rest = new Heard();
             nodes.start(uri).on(TOPIC).after(messages.get(9).id().orElseThrow()).subscribe(rest);
             assertThat(rest.through(Traffic.END)).isEqualTo(logFed.texts().subList(10, messages.size()));
             assertThat(rest.gaps).isEmpty();
-        } finally {
-            revived.join();
-            set.awaitHealthy();
-        }
     }
 }

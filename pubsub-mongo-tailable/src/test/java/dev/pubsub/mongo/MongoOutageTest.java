@@ -115,7 +115,7 @@ class MongoOutageTest {
                 .get()
                 .asString()
                 .contains(proxy.address(), "no primary is reachable", "Connection refused")
-                .doesNotContain("hunter2"));
+                .doesNotContain("hunter2", "ServerSelector"));
     }
 
     @Test

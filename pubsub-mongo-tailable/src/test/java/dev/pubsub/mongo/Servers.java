@@ -24,6 +24,7 @@ final class Servers {
         return Standalone.SERVER;
     }
 
+    /** Of one member, which is quick. The failover test has its own set of three. */
     static MongoReplicaSet replicaSet() {
         return Replicated.SET;
     }
@@ -63,6 +64,6 @@ final class Servers {
     }
 
     private static final class Replicated {
-        static final MongoReplicaSet SET = MongoReplicaSet.start();
+        static final MongoReplicaSet SET = MongoReplicaSet.start(1);
     }
 }
