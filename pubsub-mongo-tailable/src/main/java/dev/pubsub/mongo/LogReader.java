@@ -6,7 +6,6 @@ import com.mongodb.MongoException;
 import dev.pubsub.spi.Log;
 import dev.pubsub.spi.Receiver;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -29,7 +28,7 @@ final class LogReader implements Log {
     private final Receiver receiver;
     private final Workers workers;
     private final String gone;
-    private final Deque<Parked> parked = new ConcurrentLinkedDeque<>();
+    private final ConcurrentLinkedDeque<Parked> parked = new ConcurrentLinkedDeque<>();
     private volatile boolean closed;
 
     LogReader(CappedLog log, Trail trail, Receiver receiver, Workers workers) {

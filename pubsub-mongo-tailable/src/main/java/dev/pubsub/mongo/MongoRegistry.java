@@ -6,17 +6,17 @@ import static com.mongodb.client.model.Filters.gte;
 import static com.mongodb.client.model.Filters.in;
 import static com.mongodb.client.model.Filters.lt;
 
+import com.mongodb.MongoBulkWriteException;
+import com.mongodb.MongoException;
+import com.mongodb.bulk.BulkWriteError;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
-import com.mongodb.client.model.BulkWriteOptions;
-import com.mongodb.client.model.DeleteManyModel;
 import com.mongodb.client.model.Indexes;
+import com.mongodb.client.model.InsertManyOptions;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.ReplaceOneModel;
-import com.mongodb.client.model.ReplaceOptions;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
-import com.mongodb.client.model.WriteModel;
 import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.Registry;
 import java.time.Duration;
@@ -96,18 +96,11 @@ final class MongoRegistry implements Registry {
     @Override
     public CompletionStage<Void> write(List<Row> put, List<Key> remove) {
         return workers.run(() -> {
-            List<WriteModel<BsonDocument>> writes = new ArrayList<>();
-            for (Row row : put) {
-                writes.add(new ReplaceOneModel<>(
-                        eq(format.idOf(row.key())), format.encode(row), new ReplaceOptions().upsert(true)));
-            }
             if (!remove.isEmpty()) {
-                writes.add(new DeleteManyModel<>(among(remove)));
-            }
-            if (!writes.isEmpty()) {
-                members.bulkWrite(writes, new BulkWriteOptions().ordered(false));
+                members.deleteMany(among(remove));
             }
             if (!put.isEmpty()) {
+                store(put.stream().map(format::encode).toList());
                 removeIfDead(format.idOf(put.get(0).key().lease()));
             }
         });
@@ -124,6 +117,26 @@ final class MongoRegistry implements Registry {
     @Override
     public CompletionStage<List<Row>> rows(Collection<Key> keys) {
         return read(members, among(keys), RegistryFormat::decodeRow);
+    }
+
+    /** Most rows are new, and the server stores inserts in groups but upserts one by one. */
+    private void store(List<BsonDocument> rows) {
+        try {
+            members.insertMany(rows, new InsertManyOptions().ordered(false));
+        } catch (MongoBulkWriteException e) {
+            if (e.getWriteConcernError() != null) {
+                throw e;
+            }
+            List<ReplaceOneModel<BsonDocument>> existing = new ArrayList<>();
+            for (BulkWriteError error : e.getWriteErrors()) {
+                if (error.getCode() != Errors.DUPLICATE_KEY) {
+                    throw new MongoException(error.getCode(), error.getMessage());
+                }
+                BsonDocument row = rows.get(error.getIndex());
+                existing.add(new ReplaceOneModel<>(eq(row.getString(Fields.ID)), row));
+            }
+            members.bulkWrite(existing);
+        }
     }
 
     /** Rows are found for clean-up through their lease, so those written after it was cleaned up would stay for ever. */

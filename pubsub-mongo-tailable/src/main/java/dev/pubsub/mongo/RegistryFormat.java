@@ -1,6 +1,6 @@
 package dev.pubsub.mongo;
 
-import dev.pubsub.spi.Registry.Key;
+import dev.pubsub.spi.Registry;
 import dev.pubsub.spi.Registry.Lease;
 import dev.pubsub.spi.Registry.Row;
 import java.time.Instant;
@@ -38,7 +38,7 @@ final class RegistryFormat {
     }
 
     /** Unambiguous, since only the topic may hold a space. */
-    String idOf(Key key) {
+    String idOf(Registry.Key key) {
         return idOf(key.lease()) + " " + key.member() + " " + key.topic();
     }
 
@@ -65,7 +65,7 @@ final class RegistryFormat {
     }
 
     static Row decodeRow(BsonDocument row) {
-        Key key = new Key(text(row, TOPIC), text(row, LEASE), text(row, MEMBER));
+        Registry.Key key = new Registry.Key(text(row, TOPIC), text(row, LEASE), text(row, MEMBER));
         return new Row(key, text(row, NAME), metadata(row), time(row, SINCE));
     }
 

@@ -32,9 +32,10 @@ final class Heard implements Dispatcher {
 
     /** Everything up to a last message, so that nothing more can be on its way. */
     List<String> through(String last) {
-        patiently().untilAsserted(() -> assertThat(texts().contains(last))
-                .as("heard %s; has %d messages and the gaps %s", last, messages.size(), gaps)
-                .isTrue());
+        patiently()
+                .untilAsserted(() -> assertThat(texts().contains(last))
+                        .as("heard %s; has %d messages and the gaps %s", last, messages.size(), gaps)
+                        .isTrue());
         return texts();
     }
 

@@ -153,6 +153,7 @@ class MongoAccessTest {
             Duration ttl = Duration.ofMinutes(1);
             await(registry.register(new Registry.Lease("lease", "node", Map.of(), Instant.EPOCH, Instant.EPOCH), ttl));
             await(registry.write(List.of(new Registry.Row(key, "name", Map.of(), Instant.EPOCH)), List.of()));
+            await(registry.write(List.of(new Registry.Row(key, "renamed", Map.of(), Instant.EPOCH)), List.of()));
             assertThat(await(registry.renew("lease", ttl))).isTrue();
             assertThat(await(registry.rows("probe"))).hasSize(1);
             await(registry.release("lease"));

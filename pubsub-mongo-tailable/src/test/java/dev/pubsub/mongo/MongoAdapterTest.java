@@ -135,7 +135,8 @@ class MongoAdapterTest {
             database.getCollection("ns_audit").insertOne(new Document(insert));
 
             Servers.patiently().untilAsserted(() -> assertThat(heard.texts()).containsExactly("hello", "hello"));
-            assertThat(heard.messages).allMatch(it -> it.sender().isEmpty() && it.id().isPresent());
+            assertThat(heard.messages)
+                    .allMatch(it -> it.sender().isEmpty() && it.id().isPresent());
         }
     }
 }

@@ -33,19 +33,19 @@ class MongoFailoverTest {
         Servers.patiently().until(() -> reader.stats().reconnects() > 0);
         traffic.flow(60);
         set.killPrimary();
-            traffic.flow(60);
-            traffic.stop();
+        traffic.flow(60);
+        traffic.stop();
 
-            traffic.assertEachOnceAndInOrder(ordinary);
-            traffic.assertEachOnceAndInOrder(logFed);
-            assertThat(ordinary.gaps).isEmpty();
-            assertThat(logFed.gaps).isEmpty();
+        traffic.assertEachOnceAndInOrder(ordinary);
+        traffic.assertEachOnceAndInOrder(logFed);
+        assertThat(ordinary.gaps).isEmpty();
+        assertThat(logFed.gaps).isEmpty();
 
-            // An id from the first primary means the same after two elections.
-            List<Message> messages = List.copyOf(logFed.messages);
-            Heard rest = new Heard();
-            nodes.start(uri).on(TOPIC).after(messages.get(9).id().orElseThrow()).subscribe(rest);
-            assertThat(rest.through(Traffic.END)).isEqualTo(logFed.texts().subList(10, messages.size()));
-            assertThat(rest.gaps).isEmpty();
+        // An id from the first primary means the same after two elections.
+        List<Message> messages = List.copyOf(logFed.messages);
+        Heard rest = new Heard();
+        nodes.start(uri).on(TOPIC).after(messages.get(9).id().orElseThrow()).subscribe(rest);
+        assertThat(rest.through(Traffic.END)).isEqualTo(logFed.texts().subList(10, messages.size()));
+        assertThat(rest.gaps).isEmpty();
     }
 }

@@ -94,14 +94,14 @@ class MongoOutageTest {
             probes.parallelStream().forEach(Probe::close);
 
             try {
-            assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
-            patiently().atMost(Duration.ofSeconds(12)).untilAsserted(() -> {
-                Set<Thread> left = new HashSet<>(Thread.getAllStackTraces().keySet());
-                left.removeAll(before);
-                assertThat(left).map(Thread::getName).noneMatch(name -> name.matches("(pubsub-mongo|cluster)-.*"));
-            });
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
+                patiently().atMost(Duration.ofSeconds(12)).untilAsserted(() -> {
+                    Set<Thread> left = new HashSet<>(Thread.getAllStackTraces().keySet());
+                    left.removeAll(before);
+                    assertThat(left).map(Thread::getName).noneMatch(name -> name.matches("(pubsub-mongo|cluster)-.*"));
+                });
             } finally {
-            proxy.restore();
+                proxy.restore();
             }
         }
     }
@@ -110,12 +110,13 @@ class MongoOutageTest {
     void anUnreachableServerIsNamedWithTheCause() {
         proxy.refuse();
         PubSub node = nodes.start("mongodb://app:hunter2@" + proxy.address());
-        patiently().untilAsserted(() -> assertThat(
-                        node.stats().connections().get(0).problem())
-                .get()
-                .asString()
-                .contains(proxy.address(), "no primary is reachable", "Connection refused")
-                .doesNotContain("hunter2", "ServerSelector"));
+        patiently()
+                .untilAsserted(
+                        () -> assertThat(node.stats().connections().get(0).problem())
+                                .get()
+                                .asString()
+                                .contains(proxy.address(), "no primary is reachable", "Connection refused")
+                                .doesNotContain("hunter2", "ServerSelector"));
     }
 
     @Test

@@ -6,7 +6,6 @@ import static dev.pubsub.mongo.Servers.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pubsub.spi.Registry;
-import dev.pubsub.spi.Registry.Key;
 import dev.pubsub.spi.Registry.Lease;
 import dev.pubsub.spi.Registry.Row;
 import java.time.Duration;
@@ -42,7 +41,7 @@ class MongoRegistryTest {
             assertThat(lease.lastSeen()).isAfter(Instant.now().minusSeconds(60));
         });
         assertThat(await(registry.rows(row.key().topic()))).containsExactly(row);
-        assertThat(await(registry.rows(List.of(row.key(), new Key("none", "a", "m")))))
+        assertThat(await(registry.rows(List.of(row.key(), new Registry.Key("none", "a", "m")))))
                 .containsExactly(row);
 
         await(registry.write(List.of(), List.of(row.key())));
@@ -102,6 +101,6 @@ class MongoRegistryTest {
     }
 
     private static Row row(String topic, String lease) {
-        return new Row(new Key(topic, lease, "m"), "$name", HOSTILE, SINCE);
+        return new Row(new Registry.Key(topic, lease, "m"), "$name", HOSTILE, SINCE);
     }
 }

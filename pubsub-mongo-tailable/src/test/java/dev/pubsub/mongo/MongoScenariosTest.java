@@ -242,8 +242,7 @@ class MongoScenariosTest {
                 .aggregate(List.of(
                         Document.parse("{$currentOp: {idleCursors: true}}"),
                         new Document(
-                                "$match",
-                                new Document("ns", "test.ns_" + namespace).append("cursor.awaitData", true))))
+                                "$match", new Document("ns", "test.ns_" + namespace).append("cursor.awaitData", true))))
                 .map(operation -> operation.getEmbedded(List.of("cursor", "cursorId"), Long.class))
                 .into(new ArrayList<>());
         if (!cursors.isEmpty()) {

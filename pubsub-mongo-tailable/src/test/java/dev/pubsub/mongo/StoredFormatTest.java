@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.Interest;
-import dev.pubsub.spi.Registry.Key;
+import dev.pubsub.spi.Registry;
 import dev.pubsub.spi.Registry.Lease;
 import dev.pubsub.spi.Registry.Row;
 import dev.pubsub.spi.Slice;
@@ -45,7 +45,8 @@ class StoredFormatTest {
                 "node",
                 7,
                 List.of(
-                        slice(0, "user:123", Slice.Kind.MESSAGES, "héllo".getBytes(UTF_8), new byte[0], new byte[] {-1}),
+                        slice(0, "user:123", Slice.Kind.MESSAGES, "héllo".getBytes(UTF_8), new byte[0], new byte[] {-1
+                        }),
                         slice(1, "audit", Slice.Kind.LOG_ONLY, new byte[] {'a', 0}),
                         slice(2, "room", Slice.Kind.PRESENCE, new byte[] {'m'})));
         RawBsonDocument golden = golden("entry");
@@ -70,7 +71,7 @@ class StoredFormatTest {
     void goldenRegistry() throws IOException {
         RegistryFormat format = new RegistryFormat("shop");
         Lease lease = new Lease("lease1", "node", Map.of("role", "api", "a.$", ""), SINCE, SINCE.plusSeconds(3));
-        Row row = new Row(new Key("room 7", "lease1", "m1"), "ada", Map.of("zone", "eu"), SINCE);
+        Row row = new Row(new Registry.Key("room 7", "lease1", "m1"), "ada", Map.of("zone", "eu"), SINCE);
         BsonDocument client = golden("client").decode(new BsonDocumentCodec());
 
         assertThat(RegistryFormat.decodeLease(client)).isEqualTo(lease);
@@ -90,7 +91,9 @@ class StoredFormatTest {
             assertThat(bytes(new RawBsonDocument(written.decode(codec), codec))).isEqualTo(bytes(written));
             assertSame(new StoredEntry(written).read(topic -> true).slices(), batch.slices());
             assertSame(
-                    new StoredEntry(written).read(topic -> topic.startsWith("a")).slices(),
+                    new StoredEntry(written)
+                            .read(topic -> topic.startsWith("a"))
+                            .slices(),
                     batch.slices().stream()
                             .filter(slice -> slice.topic().startsWith("a"))
                             .toList());
@@ -130,8 +133,9 @@ class StoredFormatTest {
     }
 
     private void alter(BsonValue parent, BsonValue replacement) {
-        List<BsonValue> children =
-                parent instanceof BsonArray array ? array : new ArrayList<>(parent.asDocument().values());
+        List<BsonValue> children = parent instanceof BsonArray array
+                ? array
+                : new ArrayList<>(parent.asDocument().values());
         int place = random.nextInt(children.size());
         BsonValue child = children.get(place);
         if ((child.isArray() || child.isDocument()) && random.nextInt(4) > 0) {
