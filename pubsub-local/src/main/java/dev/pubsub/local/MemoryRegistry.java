@@ -1,6 +1,6 @@
 package dev.pubsub.local;
 
-import dev.pubsub.spi.Registry.Key;
+import dev.pubsub.spi.Registry;
 import dev.pubsub.spi.Registry.Lease;
 import dev.pubsub.spi.Registry.Row;
 import java.time.Duration;
@@ -17,9 +17,9 @@ import java.util.Set;
 /** Leases and their rows, guarded by the server's lock. */
 final class MemoryRegistry {
     private final Map<String, Held> leases = new HashMap<>();
-    private final Map<String, Map<Key, Row>> topics = new HashMap<>();
+    private final Map<String, Map<Registry.Key, Row>> topics = new HashMap<>();
 
-    private record Held(Lease lease, long expiryNanos, Set<Key> keys) {
+    private record Held(Lease lease, long expiryNanos, Set<Registry.Key> keys) {
         boolean live() {
             return expiryNanos - System.nanoTime() > 0;
         }
@@ -56,7 +56,7 @@ final class MemoryRegistry {
         return leases.values().stream().filter(Held::live).map(Held::lease).toList();
     }
 
-    void write(List<Row> put, List<Key> remove) {
+    void write(List<Row> put, List<Registry.Key> remove) {
         for (Row row : put) {
             Held owner = leases.get(row.key().lease());
             // Without a lease, nothing would ever clean the row up.
@@ -66,7 +66,7 @@ final class MemoryRegistry {
                         .put(row.key(), row);
             }
         }
-        for (Key key : remove) {
+        for (Registry.Key key : remove) {
             Held owner = leases.get(key.lease());
             if (owner != null && owner.keys().remove(key)) {
                 delete(key);
@@ -78,7 +78,7 @@ final class MemoryRegistry {
         return List.copyOf(rowsOf(topic).values());
     }
 
-    List<Row> rows(Collection<Key> keys) {
+    List<Row> rows(Collection<Registry.Key> keys) {
         return keys.stream()
                 .map(key -> rowsOf(key.topic()).get(key))
                 .filter(Objects::nonNull)
@@ -90,12 +90,12 @@ final class MemoryRegistry {
         topics.clear();
     }
 
-    private Map<Key, Row> rowsOf(String topic) {
+    private Map<Registry.Key, Row> rowsOf(String topic) {
         return topics.getOrDefault(topic, Map.of());
     }
 
-    private void delete(Key key) {
-        Map<Key, Row> rows = rowsOf(key.topic());
+    private void delete(Registry.Key key) {
+        Map<Registry.Key, Row> rows = rowsOf(key.topic());
         rows.remove(key);
         if (rows.isEmpty()) {
             topics.remove(key.topic());
