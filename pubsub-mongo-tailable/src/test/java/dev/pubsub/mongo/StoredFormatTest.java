@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 /** The golden files are what version 1 stored. Every later release must read them, so they never change. */
 class StoredFormatTest {
     private static final Instant SINCE = Instant.parse("2027-01-01T12:00:00Z");
+    private static final List<Slice.Kind> KINDS = List.of(Slice.Kind.values());
 
     private final long seed = Long.getLong("seed", System.nanoTime());
     private final Random random = new Random(seed);
@@ -157,7 +158,7 @@ class StoredFormatTest {
                     payloads[i][random.nextInt(payloads[i].length)] = (byte) random.nextInt();
                 }
             }
-            slices.add(slice(slices.size(), randomText() + "€", Slice.Kind.values()[random.nextInt(3)], payloads));
+            slices.add(slice(slices.size(), randomText() + "€", KINDS.get(random.nextInt(3)), payloads));
         }
         return new Batch("node", 7, slices);
     }
