@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -26,6 +25,12 @@ class MemoryTest extends Rig {
             System.gc();
             return reference.refersTo(null);
         });
+    }
+
+    private String pushFromSender(PubSub node, int number) {
+        String sender = "sender" + number;
+        spy(node).receiver.receive(new Slice(sender, 1, 0, "t", Slice.Kind.MESSAGES, List.of(new byte[0])), null);
+        return sender;
     }
 
     @Test
@@ -79,13 +84,8 @@ class MemoryTest extends Rig {
         PubSub node = node(new Spy(network.adapter(), Set.of()), builder -> builder);
         AtomicInteger received = new AtomicInteger();
         node.subscribe("t", message -> received.incrementAndGet());
-        Function<Integer, WeakReference<String>> sendFrom = number -> {
-            String sender = "sender" + number;
-            spy(node).receiver.receive(new Slice(sender, 1, 0, "t", Slice.Kind.MESSAGES, List.of(new byte[0])), null);
-            return new WeakReference<>(sender);
-        };
-        WeakReference<String> first = sendFrom.apply(0);
-        IntStream.range(1, 30_000).forEach(sendFrom::apply);
+        WeakReference<String> first = new WeakReference<>(pushFromSender(node, 0));
+        IntStream.range(1, 30_000).forEach(number -> pushFromSender(node, number));
         await().until(() -> received.get() == 30_000);
         awaitCollected(first);
     }
