@@ -62,6 +62,12 @@ public final class FeaturesSuite implements Suite {
                 .add("@PubSubListener", FeaturesSuite::springListener)
                 .add("subscribe", FeaturesSuite::bareSubscription)
                 .run();
+        for (int writes : new int[] {1, 100}) {
+            bench.compare("Transactions with " + writes + " HSET and an announcement", Metric.RATE)
+                    .add("RedisTransactions", Transactions.ours(bench, writes))
+                    .add("Lettuce by hand, with PUBLISH", Transactions.byHand(bench, writes))
+                    .run();
+        }
         bench.compare("Replay of " + Rounds.count(REPLAYED) + " messages", Metric.RATE)
                 .add("Redis", replay(() -> bench.redis().uri()))
                 .add("MongoDB", replay(() -> bench.mongo().uri("bench")))
