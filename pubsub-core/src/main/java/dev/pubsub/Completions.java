@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Completes the futures that users hold, on the pool, because completing one runs its callbacks. */
 final class Completions {
+    /** Half the pool: callbacks that block on a later batch must leave threads to complete that one. */
+    private static final int MAX_THREADS_PER_GROUP = 128;
+
     private final Executor pool;
     private final Set<Group<?>> unfinished = ConcurrentHashMap.newKeySet();
 
@@ -38,6 +41,7 @@ final class Completions {
         private final @Nullable T value;
         private final @Nullable Throwable failure;
         private final AtomicInteger next = new AtomicInteger();
+        private final AtomicInteger threads = new AtomicInteger();
         private final AtomicInteger done = new AtomicInteger();
 
         Group(List<CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
@@ -48,7 +52,7 @@ final class Completions {
 
         @Override
         public void run() {
-            if (next.get() < futures.size() - 1) {
+            if (next.get() < futures.size() - 1 && threads.incrementAndGet() < MAX_THREADS_PER_GROUP) {
                 // A callback may block, even on a later future of this group, so another thread must be able to go on.
                 pool.execute(this);
             }

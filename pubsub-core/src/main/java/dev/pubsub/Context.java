@@ -37,6 +37,9 @@ final class Context {
     volatile Phase phase = Phase.OPEN;
 
     private final WorkerPool pool = new WorkerPool();
+    /** Apart from the dispatchers' pool, whose threads may all be waiting for a future. */
+    private final WorkerPool noticePool = new WorkerPool();
+
     private final @Nullable Executor executor;
     private final List<Thread> timerThreads = new CopyOnWriteArrayList<>();
     private final ScheduledThreadPoolExecutor timer =
@@ -45,8 +48,8 @@ final class Context {
     Context(Duration timeout, @Nullable Executor executor, List<PubSub.Listener> listeners) {
         this.timeout = timeout;
         this.executor = executor;
-        reporter = new Reporter(listeners, pool);
-        completions = new Completions(pool);
+        reporter = new Reporter(listeners, noticePool);
+        completions = new Completions(noticePool);
     }
 
     /** Runs a mailbox's turn, never on the calling thread, which may be an I/O thread or hold a lock. */
@@ -67,7 +70,7 @@ final class Context {
     }
 
     void onPool(Runnable task) {
-        pool.execute(task);
+        noticePool.execute(task);
     }
 
     /** Whether other mailboxes may be waiting for a thread. */
@@ -106,6 +109,7 @@ final class Context {
 
     void stopThreads(Deadline deadline) {
         timer.shutdownNow();
+        noticePool.stop(deadline.nanoTime());
         pool.stop(deadline.nanoTime());
         timerThreads.forEach(thread -> Threads.join(thread, deadline.nanoTime()));
     }

@@ -20,6 +20,9 @@ final class Draft {
     /** Completes, always normally, when it is stored or has failed. Users never see it. */
     final CompletableFuture<Void> settled = new CompletableFuture<>();
 
+    /** It is not sent before this completes. */
+    final CompletableFuture<Void> gate;
+
     private final Batch batch;
     private final Map<String, Slice> messages = new HashMap<>();
     private @Nullable Map<String, Slice> hints;
@@ -27,7 +30,8 @@ final class Draft {
     private long cost;
     private boolean sealed;
 
-    Draft(String sender, long sequence) {
+    Draft(String sender, long sequence, CompletableFuture<Void> gate) {
+        this.gate = gate;
         batch = new Batch(sender, sequence, new ArrayList<>());
     }
 

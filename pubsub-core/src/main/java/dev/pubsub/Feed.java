@@ -82,6 +82,11 @@ final class Feed {
         pass(() -> fanout.gap(reason));
     }
 
+    @Nullable
+    Position head() {
+        return head;
+    }
+
     /** Runs the action once all that was received so far is in the mailboxes, on this link or a later one. */
     void whenLive(Runnable action) {
         if (state == State.LIVE) {

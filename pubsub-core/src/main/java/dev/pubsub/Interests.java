@@ -157,6 +157,7 @@ final class Interests {
                 return;
             }
             round = null;
+            taps.forEach(tap -> tap.placeAt(feed.head()));
             if (!joined) {
                 joined = true;
                 onJoined.accept(link);

@@ -21,6 +21,9 @@ final class Outbox {
     /** Larger batches gain little, and hold up a single-threaded server for longer. */
     private static final int MAX_BATCH_BYTES = 1 << 20;
 
+    /** An empty queue takes a slice whole, so one must fit well within the default limit. */
+    private static final int MAX_MESSAGES = 16_384;
+
     /** A plain backend pays for each message, and a batch that outlasts its deadline there fails for good. */
     private static final int MAX_PLAIN_MESSAGES = 4_096;
 
@@ -32,6 +35,7 @@ final class Outbox {
     private final Deque<Draft> drafts = new ArrayDeque<>();
     private @Nullable Session session;
     private @Nullable PubSubException unreported;
+    private CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
     private long sequence;
     private long messages;
     private long storedBatches;
@@ -55,6 +59,18 @@ final class Outbox {
     void addHint(String topic, byte[] hint) {
         add(topic, Slice.Kind.PRESENCE, hint, null);
         sendIfIdle();
+    }
+
+    void holdLaterMessagesUntil(CompletableFuture<Void> released) {
+        CompletableFuture<Void> all;
+        synchronized (this) {
+            if (!drafts.isEmpty()) {
+                drafts.getLast().seal();
+            }
+            all = gate.isDone() ? released : CompletableFuture.allOf(gate, released);
+            gate = all;
+        }
+        all.thenRun(this::sendIfIdle);
     }
 
     synchronized long messages() {
@@ -103,8 +119,8 @@ final class Outbox {
         Draft draft = drafts.peekLast();
         if (draft == null
                 || !draft.hasRoom(topic, payload, Math.min(MAX_BATCH_BYTES, backend.maxPayload()))
-                || (backend.plain && draft.futures.size() == MAX_PLAIN_MESSAGES)) {
-            draft = new Draft(backend.sender, ++sequence);
+                || draft.futures.size() == (backend.plain ? MAX_PLAIN_MESSAGES : MAX_MESSAGES)) {
+            draft = new Draft(backend.sender, ++sequence, gate);
             drafts.add(draft);
         }
         backend.budget.charge(draft.add(topic, kind, payload));
@@ -125,7 +141,7 @@ final class Outbox {
         synchronized (this) {
             link = session;
             draft = drafts.peek();
-            if (sending || draft == null || link == null || !link.isOpen()) {
+            if (sending || draft == null || !draft.gate.isDone() || link == null || !link.isOpen()) {
                 return;
             }
             sending = true;

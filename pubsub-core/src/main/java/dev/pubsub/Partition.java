@@ -65,6 +65,10 @@ final class Partition {
     }
 
     void add(Tap tap) {
+        if (tap.placed != null) {
+            // What is broadcast after subscribeAsync must be stored after the place that "now" turns out to be.
+            outbox.holdLaterMessagesUntil(tap.placed);
+        }
         serial.execute(() -> {
             if (closed) {
                 tap.subscriber.nodeClosed();
@@ -80,6 +84,7 @@ final class Partition {
     void remove(Tap tap) {
         serial.execute(() -> {
             tap.removed = true;
+            tap.placeAt(null);
             if (taps.remove(tap)) {
                 countEcho(tap, -1);
                 interests.remove(tap);

@@ -4,6 +4,7 @@ import dev.pubsub.internal.Glob;
 import dev.pubsub.internal.Selector;
 import dev.pubsub.spi.Interest;
 import dev.pubsub.spi.Slice;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription's attachment to one partition. Its state belongs to the partition's serial executor. */
@@ -16,6 +17,9 @@ final class Tap {
     @Nullable
     Position start;
 
+    /** Completes once {@code start} is fixed or the tap is removed. Null unless broadcasts have to wait for that. */
+    final @Nullable CompletableFuture<Void> placed;
+
     boolean listening;
     boolean removed;
     private boolean stale;
@@ -25,6 +29,8 @@ final class Tap {
         this.mailbox = mailbox;
         this.partition = partition;
         this.start = start;
+        boolean fromNow = mailbox.options.isLogFed() && start == null && !subscriber.request.fromStart();
+        placed = fromNow && subscriber.async ? new CompletableFuture<>() : null;
         Glob glob = selector().glob();
         interest =
                 glob == null ? new Interest(selector().text(), false) : new Interest(glob.prefix(), !glob.isLiteral());
@@ -32,6 +38,14 @@ final class Tap {
 
     Selector selector() {
         return subscriber.request.selector();
+    }
+
+    /** Fixes where it starts if that is the log's end, which is now here. */
+    void placeAt(@Nullable Position head) {
+        if (placed != null) {
+            start = start == null ? head : start;
+            placed.complete(null);
+        }
     }
 
     boolean needsOldest() {
