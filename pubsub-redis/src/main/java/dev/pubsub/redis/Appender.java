@@ -12,7 +12,7 @@ final class Appender {
     private static final Script APPEND = new Script("append.lua");
     private static final int SETTINGS = 8;
 
-    /** What a stream spends on an entry and on each of its slices, beyond the frames; a little more than measured. */
+    /** What a stream spends on an entry and on each of its slices, beyond the frames, rounded up. */
     private static final int ENTRY_COST = 64;
 
     private static final int SLICE_COST = 16;

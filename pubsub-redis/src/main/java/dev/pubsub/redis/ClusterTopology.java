@@ -63,7 +63,7 @@ final class ClusterTopology implements Topology {
         return driver.connect(node, StringCodec.UTF8)
                 .thenCompose(connection -> driver.withDeadline(
                                 connection.async().clusterSlots().toCompletableFuture())
-                        .whenComplete((slots, error) -> connection.closeAsync()))
+                        .whenComplete((slots, error) -> Driver.disconnect(connection)))
                 .thenApply(slots -> learn(node, slots));
     }
 

@@ -104,7 +104,7 @@ final class Connection {
     void end(Throwable cause) {
         if (ended.compareAndSet(null, cause)) {
             users.values().forEach(user -> user.broken(cause));
-            socket.closeAsync();
+            Driver.disconnect(socket);
         }
     }
 

@@ -4,9 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.MaintNotificationsConfig;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.RedisCodec;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
@@ -26,6 +28,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 
@@ -46,7 +49,7 @@ final class Driver implements AutoCloseable {
         ownsResources = given == null;
         hasOneServer = deployment.kind() == Deployment.Kind.STANDALONE;
         resources = given == null ? newResources() : given;
-        client = RedisClient.create(resources);
+        client = new QuietClient(resources);
         client.setOptions(ClientOptions.copyOf(deployment.options())
                 .mutate()
                 .autoReconnect(false)
@@ -96,6 +99,17 @@ final class Driver implements AutoCloseable {
                 });
     }
 
+    /** Starts closing a connection, unless the client's shutdown already has: Lettuce warns of a second close. */
+    static void disconnect(StatefulConnection<?, ?> connection) {
+        if (!isClosing(connection)) {
+            connection.closeAsync();
+        }
+    }
+
+    private static boolean isClosing(Object connection) {
+        return connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
+    }
+
     /** Runs a short task later, unless the threads have stopped. */
     Future<?> schedule(Duration delay, Runnable task) {
         try {
@@ -128,6 +142,19 @@ final class Driver implements AutoCloseable {
             resources.eventExecutorGroup().shutdownGracefully(0, SHUTDOWN_MILLIS, MILLISECONDS);
             resources.timer().stop();
             resources.shutdown(0, SHUTDOWN_MILLIS, MILLISECONDS);
+        }
+    }
+
+    /** Lettuce's shutdown would close again, with a warning, each connection that a link has just begun to close. */
+    private static final class QuietClient extends RedisClient {
+        QuietClient(ClientResources resources) {
+            super(resources, new RedisURI());
+        }
+
+        @Override
+        public CompletableFuture<Void> shutdownAsync(long quietPeriod, long timeout, TimeUnit unit) {
+            closeableResources.removeIf(Driver::isClosing);
+            return super.shutdownAsync(quietPeriod, timeout, unit);
         }
     }
 }

@@ -124,7 +124,7 @@ final class IsolatedConnection {
         // Lettuce holds on to a connection that the server dropped until it is closed, and warns if closed twice.
         if (!closed) {
             closed = true;
-            socket.closeAsync();
+            Driver.disconnect(socket);
         }
     }
 

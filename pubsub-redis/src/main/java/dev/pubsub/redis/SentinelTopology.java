@@ -83,7 +83,7 @@ final class SentinelTopology implements Topology {
     private synchronized void forget(CompletableFuture<StatefulRedisPubSubConnection<String, String>> failed) {
         if (failed == sentinel) {
             sentinel = null;
-            failed.thenAccept(StatefulRedisPubSubConnection::closeAsync);
+            failed.thenAccept(Driver::disconnect);
         }
     }
 
@@ -100,7 +100,7 @@ final class SentinelTopology implements Topology {
                     if (connection.equals(chosen)) {
                         listen(connection);
                     } else {
-                        connection.closeAsync();
+                        Driver.disconnect(connection);
                     }
                 })));
     }

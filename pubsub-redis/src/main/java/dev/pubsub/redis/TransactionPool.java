@@ -145,7 +145,7 @@ final class TransactionPool {
         try {
             return new IsolatedConnection(Deployment.address(server), await(opening, left(timeout, start)), timeout);
         } catch (RuntimeException e) {
-            opening.thenAccept(StatefulRedisConnection::closeAsync);
+            opening.thenAccept(Driver::disconnect);
             throw e;
         }
     }

@@ -124,7 +124,10 @@ class AccessTest extends Nodes {
 
         Throwable error = catchThrowable(() -> node.broadcast("t", "refused").join());
         assertThat(error.getCause()).isInstanceOf(PubSubException.class).hasMessageContaining("ACL permission");
-        assertThat(error.getCause().getMessage()).containsIgnoringCase(command).doesNotContain("secret");
+        // Redis 7.0 does not say which of a script's commands it refused.
+        assertThat(error.getCause().getMessage())
+                .containsPattern("(?i)" + command + "|this command or subcommand")
+                .doesNotContain("secret");
         assertThat(server.command("XRANGE", key("log"), "-", "+").toString()).doesNotContain("refused");
     }
 

@@ -1,5 +1,6 @@
 package dev.pubsub.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +15,9 @@ import io.lettuce.core.SslOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.protocol.ProtocolVersion;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -80,6 +84,23 @@ class OwnClientTest extends Nodes {
         send(writer, namespace, "after");
         heard.expect("before", "unanswered", "after");
         assertThat(proxy.accepted()).isEqualTo(2);
+    }
+
+    @Test
+    void rule14_closingLogsNoWarning() {
+        List<String> uris = List.of(
+                Servers.standalone().uri(),
+                Servers.sentinel().uri(),
+                Servers.cluster().uri());
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        PrintStream stderr = System.err;
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            uris.forEach(uri -> exchangeAndClose(RedisAdapter.builder(uri)));
+        } finally {
+            System.setErr(stderr);
+        }
+        assertThat(log.toString(UTF_8)).contains("Connected").doesNotContain("WARN");
     }
 
     @Test
