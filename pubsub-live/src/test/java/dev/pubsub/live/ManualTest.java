@@ -10,7 +10,6 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import dev.pubsub.PubSub;
 import dev.pubsub.redis.RedisAdapter;
-import java.util.Date;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.bson.Document;
@@ -37,7 +36,7 @@ class ManualTest extends LiveFixture {
                     }
                 });
 
-        messages.insertOne(new Document("thread", 7).append("at", new Date()).append("text", "hello"));
+        messages.insertOne(new Document("thread", 7).append("at", 1).append("text", "hello"));
         List<Document> now = query.documents(); // has the message already
 
         assertThat(now).hasSize(1);

@@ -11,6 +11,7 @@ import dev.pubsub.redis.RedisAdapter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Set;
@@ -120,7 +121,9 @@ class MeteorTest extends LiveFixture {
 
     @Test
     void wholeDocumentsGoBothWaysWithoutRaceProtection() throws IOException {
-        Document whole = new Document("_id", OID).append("text", "héllo").append("at", new Date(1700000000123L));
+        Document whole = new Document("_id", OID)
+                .append("text", "héllo")
+                .append("at", Date.from(Instant.ofEpochMilli(1700000000123L)));
         LiveCollection items = meteor(config -> config.protectAgainstRaces(false));
         Watched watched = watch(items.find());
         publish("items", "insertWhole");

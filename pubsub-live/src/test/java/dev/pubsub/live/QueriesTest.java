@@ -15,6 +15,7 @@ import com.mongodb.client.model.Indexes;
 import com.mongodb.client.model.Sorts;
 import dev.pubsub.PubSub;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
@@ -176,7 +177,7 @@ class QueriesTest extends LiveFixture {
                 "",
                 doc("{a: 1, b: [2]}"),
                 UUID.randomUUID(),
-                new Date(5),
+                Date.from(Instant.EPOCH),
                 true,
                 null,
                 "~control",

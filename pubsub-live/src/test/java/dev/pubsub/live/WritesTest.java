@@ -52,15 +52,15 @@ class WritesTest extends LiveFixture {
     private static final UpdateOptions UPSERT = new UpdateOptions().upsert(true);
 
     /** A method of both {@link LiveCollection} and {@link MongoCollection}, with its arguments. */
-    private record Call(String method, Object... arguments) {
+    private record Call(String method, List<Object> arguments) {
         Object on(Class<?> type, Object target) throws IllegalAccessException {
             for (Method candidate : type.getMethods()) {
                 Class<?>[] types = candidate.getParameterTypes();
                 if (candidate.getName().equals(method)
-                        && types.length == arguments.length
-                        && IntStream.range(0, types.length).allMatch(i -> types[i].isInstance(arguments[i]))) {
+                        && types.length == arguments.size()
+                        && IntStream.range(0, types.length).allMatch(i -> types[i].isInstance(arguments.get(i)))) {
                     try {
-                        return candidate.invoke(target, arguments);
+                        return candidate.invoke(target, arguments.toArray());
                     } catch (InvocationTargetException e) {
                         return e.getCause() instanceof MongoBulkWriteException bulk
                                 ? bulk.getWriteResult()
@@ -72,69 +72,68 @@ class WritesTest extends LiveFixture {
         }
     }
 
+    private static Call call(String method, Object... arguments) {
+        return new Call(method, List.of(arguments));
+    }
+
     private static List<Call> calls() {
         Collation caseless = Collation.builder()
                 .locale("en")
                 .collationStrength(CollationStrength.SECONDARY)
                 .build();
         return List.of(
-                new Call("insertOne", doc("{_id: 1, a: 1, s: 'x', list: [1, 2]}")),
-                new Call("insertOne", doc("{_id: 1}")),
-                new Call("insertMany", docs("{_id: 2, a: 1}", "{_id: 3, a: 2}")),
-                new Call("insertMany", docs("{_id: 4, a: 2}", "{_id: 1, a: 9}", "{_id: 5, a: 9}")),
-                new Call(
-                        "insertMany", docs("{_id: 2, a: 9}", "{_id: 6, a: 3}"), new InsertManyOptions().ordered(false)),
-                new Call("insertMany", List.of()),
-                new Call("updateOne", eq(1), set("b", 1)),
-                new Call("updateOne", eq(1), set("b", 1)),
-                new Call("updateOne", eq("s", "x"), set("b", 1)),
-                new Call("updateOne", eq("s", "X"), set("b", 2), new UpdateOptions().collation(caseless)),
-                new Call("updateOne", eq("list", 2), set("list.$", 5)),
-                new Call(
+                call("insertOne", doc("{_id: 1, a: 1, s: 'x', list: [1, 2]}")),
+                call("insertOne", doc("{_id: 1}")),
+                call("insertMany", docs("{_id: 2, a: 1}", "{_id: 3, a: 2}")),
+                call("insertMany", docs("{_id: 4, a: 2}", "{_id: 1, a: 9}", "{_id: 5, a: 9}")),
+                call("insertMany", docs("{_id: 2, a: 9}", "{_id: 6, a: 3}"), new InsertManyOptions().ordered(false)),
+                call("insertMany", List.of()),
+                call("updateOne", eq(1), set("b", 1)),
+                call("updateOne", eq(1), set("b", 1)),
+                call("updateOne", eq("s", "x"), set("b", 1)),
+                call("updateOne", eq("s", "X"), set("b", 2), new UpdateOptions().collation(caseless)),
+                call("updateOne", eq("list", 2), set("list.$", 5)),
+                call(
                         "updateOne",
                         exists("list"),
                         inc("list.$[e]", 1),
                         new UpdateOptions().arrayFilters(List.of(gt("e", 2)))),
-                new Call(
+                call(
                         "updateOne",
                         doc("{$expr: {$eq: ['$a', '$$x']}}"),
                         docs("{$set: {c: '$$x'}}"),
                         new UpdateOptions().let(doc("{x: 3}"))),
-                new Call("updateOne", eq("a", 77), set("b", 1)),
-                new Call("updateOne", eq("a", 77), doc("{$bogus: {b: 1}}")),
-                new Call("updateOne", eq("a", 77), doc("{b: 1}")),
-                new Call("updateOne", doc("{a: {$bogus: 1}}"), set("b", 1)),
-                new Call("updateOne", eq("s", "x"), inc("s", 1)),
-                new Call("updateOne", eq(7), set("a", 7), UPSERT),
-                new Call("updateOne", eq("a", 8), combine(set("a", 9), setOnInsert("_id", 8)), UPSERT),
-                new Call("updateOne", eq("a", 9), set("b", 9), UPSERT),
-                new Call("updateMany", lte("a", 2), set("b", 2)),
-                new Call("updateMany", eq("a", 77), set("b", 2)),
-                new Call("updateMany", doc("{}"), docs("{$set: {d: {$add: ['$a', 1]}}}")),
-                new Call("updateMany", eq("a", 10), setOnInsert("_id", 10), UPSERT),
-                new Call("updateOne", eq(3), set("e", "text")),
-                new Call("updateMany", lte("_id", 4), inc("e", 1)),
-                new Call("replaceOne", eq("a", 7), doc("{a: 70}")),
-                new Call("replaceOne", eq("a", 11), doc("{_id: 11, a: 11}"), new ReplaceOptions().upsert(true)),
-                new Call(
-                        "findOneAndUpdate",
-                        gt("a", 1),
-                        inc("a", 1),
-                        new FindOneAndUpdateOptions().sort(descending("a"))),
-                new Call(
+                call("updateOne", eq("a", 77), set("b", 1)),
+                call("updateOne", eq("a", 77), doc("{$bogus: {b: 1}}")),
+                call("updateOne", eq("a", 77), doc("{b: 1}")),
+                call("updateOne", doc("{a: {$bogus: 1}}"), set("b", 1)),
+                call("updateOne", eq("s", "x"), inc("s", 1)),
+                call("updateOne", eq(7), set("a", 7), UPSERT),
+                call("updateOne", eq("a", 8), combine(set("a", 9), setOnInsert("_id", 8)), UPSERT),
+                call("updateOne", eq("a", 9), set("b", 9), UPSERT),
+                call("updateMany", lte("a", 2), set("b", 2)),
+                call("updateMany", eq("a", 77), set("b", 2)),
+                call("updateMany", doc("{}"), docs("{$set: {d: {$add: ['$a', 1]}}}")),
+                call("updateMany", eq("a", 10), setOnInsert("_id", 10), UPSERT),
+                call("updateOne", eq(3), set("e", "text")),
+                call("updateMany", lte("_id", 4), inc("e", 1)),
+                call("replaceOne", eq("a", 7), doc("{a: 70}")),
+                call("replaceOne", eq("a", 11), doc("{_id: 11, a: 11}"), new ReplaceOptions().upsert(true)),
+                call("findOneAndUpdate", gt("a", 1), inc("a", 1), new FindOneAndUpdateOptions().sort(descending("a"))),
+                call(
                         "findOneAndUpdate",
                         eq("a", 11),
                         inc("a", 1),
                         new FindOneAndUpdateOptions().projection(excludeId()).returnDocument(ReturnDocument.AFTER)),
-                new Call("findOneAndUpdate", eq("a", 12), docs("{$set: {a: 13}}")),
-                new Call("findOneAndUpdate", eq("a", 77), inc("a", 1)),
-                new Call("findOneAndUpdate", eq(12), inc("a", 1), new FindOneAndUpdateOptions().upsert(true)),
-                new Call(
+                call("findOneAndUpdate", eq("a", 12), docs("{$set: {a: 13}}")),
+                call("findOneAndUpdate", eq("a", 77), inc("a", 1)),
+                call("findOneAndUpdate", eq(12), inc("a", 1), new FindOneAndUpdateOptions().upsert(true)),
+                call(
                         "findOneAndUpdate",
                         eq("a", 14),
                         setOnInsert("_id", 14),
                         new FindOneAndUpdateOptions().upsert(true)),
-                new Call(
+                call(
                         "bulkWrite",
                         List.of(
                                 new InsertOneModel<>(doc("{_id: 20, a: 1}")),
@@ -142,16 +141,16 @@ class WritesTest extends LiveFixture {
                                 new UpdateOneModel<>(eq(21), set("a", 2), UPSERT),
                                 new ReplaceOneModel<>(eq(2), doc("{a: 3}")),
                                 new DeleteManyModel<>(in("_id", 10, 11)))),
-                new Call(
+                call(
                         "bulkWrite",
                         List.of(
                                 new UpdateManyModel<>(eq("a", 2), inc("a", 1)),
                                 new InsertOneModel<>(doc("{_id: 1}")),
                                 new DeleteOneModel<>(eq(1)))),
-                new Call("deleteOne", eq(1)),
-                new Call("deleteOne", eq("a", 71)),
-                new Call("deleteOne", eq("a", 71)),
-                new Call("deleteMany", gt("a", 2)));
+                call("deleteOne", eq(1)),
+                call("deleteOne", eq("a", 71)),
+                call("deleteOne", eq("a", 71)),
+                call("deleteMany", gt("a", 2)));
     }
 
     @ParameterizedTest
