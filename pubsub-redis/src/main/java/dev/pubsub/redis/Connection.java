@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * on, and a reply comes after every message that was published before its command ran.
  *
  * <p>Replies and messages are handed over on the I/O thread, in the socket's order. Once it has ended, none are. The
- * monitor guards only {@code changes}, the queue of subscription changes.
+ * monitor guards {@code changes}, the queue of subscription changes, and the making of {@code publisher}.
  */
 final class Connection {
     /** The server queues a confirmation for each channel, and drops a client that has 32 MB queued. */
@@ -39,10 +40,12 @@ final class Connection {
     private static final Duration PROBE_DEADLINE = Duration.ofSeconds(1);
 
     private final Driver driver;
+    private final RedisURI server;
     private final StatefulRedisPubSubConnection<byte[], ByteBuffer> socket;
     private final Map<Integer, User> users = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable Throwable> ended = new AtomicReference<>();
     private CompletableFuture<?> changes = CompletableFuture.completedFuture(null);
+    private volatile @Nullable CompletableFuture<Connection> publisher;
     private volatile Set<ByteBuffer> leaving = Set.of();
 
     /** A link, as its connection sees it. */
@@ -52,14 +55,15 @@ final class Connection {
         void broken(Throwable cause);
     }
 
-    private Connection(Driver driver, StatefulRedisPubSubConnection<byte[], ByteBuffer> socket) {
+    private Connection(Driver driver, RedisURI server, StatefulRedisPubSubConnection<byte[], ByteBuffer> socket) {
         this.driver = driver;
+        this.server = server;
         this.socket = socket;
     }
 
     static CompletableFuture<Connection> open(Driver driver, RedisURI server) {
         return driver.connectPubSub(server, Request.CODEC).thenApply(socket -> {
-            Connection connection = new Connection(driver, socket);
+            Connection connection = new Connection(driver, server, socket);
             connection.watch(Deployment.address(server));
             return connection;
         });
@@ -105,7 +109,41 @@ final class Connection {
         if (ended.compareAndSet(null, cause)) {
             users.values().forEach(user -> user.broken(cause));
             Driver.disconnect(socket);
+            withOtherPublisher(other -> other.end(cause));
         }
+    }
+
+    /**
+     * The connection to publish on: this one, except on Valkey. Valkey 9.1 writes the body of a large message ahead of
+     * its push when a connection publishes to itself, which garbles every later reply. There it is a second socket.
+     */
+    synchronized CompletableFuture<Connection> publisher() {
+        CompletableFuture<Connection> known = publisher;
+        if (known == null || isOver(known)) {
+            known = send(
+                            new Request(CommandType.HELLO),
+                            hello -> hello.stream().map(Request::text).anyMatch("valkey"::equals))
+                    .thenCompose(valkey -> valkey ? open(driver, server) : CompletableFuture.completedFuture(this));
+            publisher = known;
+        }
+        return known;
+    }
+
+    private void withOtherPublisher(Consumer<Connection> action) {
+        CompletableFuture<Connection> known = publisher;
+        if (known != null) {
+            known.thenAccept(other -> {
+                if (other != this) {
+                    action.accept(other);
+                }
+            });
+        }
+    }
+
+    /** Whether a connection could not be opened, or has ended. */
+    static boolean isOver(CompletableFuture<Connection> connection) {
+        return connection.isDone()
+                && (connection.isCompletedExceptionally() || connection.join().hasEnded());
     }
 
     boolean hasEnded() {
@@ -124,6 +162,7 @@ final class Connection {
      */
     void probe() {
         orEnd(send(new Request(CommandType.PING), Function.identity()), PROBE_DEADLINE);
+        withOtherPublisher(Connection::probe);
     }
 
     /** Sends a command. {@code read} gets the reply on the I/O thread, before any later message is handed over. */

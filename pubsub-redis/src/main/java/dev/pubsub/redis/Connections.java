@@ -55,7 +55,8 @@ final class Connections implements AutoCloseable {
         return primary(slot)
                 .thenCompose(server -> byAddress.compute(
                         Deployment.address(server),
-                        (address, known) -> known == null || isOver(known) ? Connection.open(driver, server) : known));
+                        (address, known) ->
+                                known == null || Connection.isOver(known) ? Connection.open(driver, server) : known));
     }
 
     @Override
@@ -64,11 +65,6 @@ final class Connections implements AutoCloseable {
             topology.close();
             driver.close();
         }
-    }
-
-    private static boolean isOver(CompletableFuture<Connection> connection) {
-        return connection.isDone()
-                && (connection.isCompletedExceptionally() || connection.join().hasEnded());
     }
 
     private void keepOnly(RedisURI master) {

@@ -7,18 +7,20 @@ import dev.pubsub.spi.Log;
 import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.RefusedException;
 import dev.pubsub.spi.Registry;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.pubsub.RedisPubSubListener;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A link to one partition, with its log and the registry.
  *
- * <p>Its writes, reads and subscriptions share one {@link Connection}, so the reply to a mark is in order with the
+ * <p>Its marks, reads and subscriptions share one {@link Connection}, so the reply to a mark is in order with the
  * slices. Only the I/O thread touches {@code head}.
  */
 final class LogLink implements Link, Connection.User {
@@ -28,6 +30,7 @@ final class LogLink implements Link, Connection.User {
     private final Receiver receiver;
     private final Pushes pushes;
     private final Channels channels;
+    private volatile Connection checked;
     private @Nullable EntryId head;
 
     private LogLink(Connection connection, Names names, Appender appender, Receiver receiver) {
@@ -35,6 +38,7 @@ final class LogLink implements Link, Connection.User {
         this.names = names;
         this.appender = appender;
         this.receiver = receiver;
+        checked = connection;
         pushes = new Pushes(names, receiver);
         channels = new Channels(connection, names);
     }
@@ -70,7 +74,29 @@ final class LogLink implements Link, Connection.User {
 
     @Override
     public CompletionStage<Void> broadcast(Batch batch) {
-        return appender.append(batch).run(connection, id -> null);
+        Script.Call append = appender.append(batch);
+        return connection
+                .publisher()
+                .thenCompose(this::check)
+                .thenCompose(publisher -> append.run(publisher, id -> null));
+    }
+
+    /** One address may lead a second socket to another server. An epoch belongs to one server, so it tells. */
+    private CompletableFuture<Connection> check(Connection publisher) {
+        if (publisher == checked) {
+            return CompletableFuture.completedFuture(publisher);
+        }
+        Function<List<byte[]>, Long> epoch =
+                reply -> EntryId.of(Request.text(reply.get(0))).epoch();
+        return appender.mark()
+                .run(publisher, epoch)
+                .thenCombine(appender.mark().run(connection, epoch), (there, here) -> {
+                    if (!there.equals(here)) {
+                        throw new RedisException("two connections to one address reached different logs");
+                    }
+                    checked = publisher;
+                    return publisher;
+                });
     }
 
     @Override

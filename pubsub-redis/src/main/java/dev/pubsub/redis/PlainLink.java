@@ -51,7 +51,9 @@ final class PlainLink implements Link, Connection.User {
                 publishes.add(new Request(CommandType.PUBLISH).add(channel).add(payload));
             }
         }
-        return publishes.isEmpty() ? mark() : connection.send(publishes, receivers -> null);
+        return publishes.isEmpty()
+                ? mark()
+                : connection.publisher().thenCompose(publisher -> publisher.send(publishes, receivers -> null));
     }
 
     @Override

@@ -163,6 +163,21 @@ class StorageTest extends Nodes {
         Heard.on(staying.on("t").fromStart()).expect("newest");
     }
 
+    /** Valkey 9.1 garbles a connection that publishes 16 KiB or more to itself. */
+    @Test
+    void aNodeHearsItsOwnLargeMessagesWithoutABreak() {
+        List<String> texts = List.of("x".repeat(20_000), "y".repeat(20_000), "end");
+        PubSub logged = node(server.uri());
+        PubSub plain = node(RedisAdapter.plain(server.uri()));
+        List<Heard> heard = List.of(Heard.on(logged.on(namespace).fromNow()), Heard.on(plain.on(namespace)));
+        for (String text : texts) {
+            send(logged, namespace, text);
+            send(plain, namespace, text);
+        }
+        heard.forEach(it -> it.expect(texts));
+        assertThat(logged.stats().reconnects() + plain.stats().reconnects()).isZero();
+    }
+
     @Test
     void thousandsOfTopicsSubscribeAtOnceAndShareBatches() {
         PubSub reader = node(server.uri());
