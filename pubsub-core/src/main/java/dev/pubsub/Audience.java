@@ -24,9 +24,10 @@ final class Audience {
 
     private volatile @Nullable Mailbox[] mailboxes = new Mailbox[1];
     private volatile @Nullable Run open;
-    /** Changes when a queue joins, as it does not hold the open run. Its write publishes the fields below. */
+    /** Changes with the audience, since a newcomer does not hold the open run. Its write publishes the fields below. */
     private volatile int version;
 
+    private @Nullable Inliners inliners;
     private int used;
     private int size;
     private int sharing;
@@ -91,11 +92,16 @@ final class Audience {
         return inline > 0;
     }
 
+    /** To those who are here now: a callback that subscribes must not get this message again. */
     void dispatchInline(Message message, Caller.Frame frame) {
-        for (Mailbox mailbox : mailboxes) {
-            if (mailbox instanceof DispatchingMailbox dispatching) {
-                dispatching.dispatchInline(message, frame);
-            }
+        int current = version;
+        Inliners known = inliners;
+        if (known == null || known.version != current) {
+            known = new Inliners(current, mailboxes());
+            inliners = known;
+        }
+        for (DispatchingMailbox mailbox : known.mailboxes) {
+            mailbox.dispatchInline(message, frame);
         }
     }
 
@@ -143,6 +149,7 @@ final class Audience {
             case INLINE -> inline += change;
             case NONE -> {}
         }
+        inliners = null;
         version++;
     }
 
@@ -156,5 +163,18 @@ final class Audience {
             }
         }
         mailboxes = packed;
+    }
+
+    /** The inline subscribers of one version, listed by the first broadcast that needs them. */
+    private static final class Inliners {
+        final int version;
+        final DispatchingMailbox[] mailboxes;
+
+        Inliners(int version, List<Mailbox> all) {
+            this.version = version;
+            mailboxes = all.stream()
+                    .filter(mailbox -> mailbox.options.local() == Options.Local.INLINE)
+                    .toArray(DispatchingMailbox[]::new);
+        }
     }
 }

@@ -1,11 +1,13 @@
 package dev.pubsub;
 
+import dev.pubsub.internal.Glob;
 import dev.pubsub.internal.Selector;
 import dev.pubsub.internal.TopicIndex;
 import dev.pubsub.spi.Adapter;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node's subscribers, and the path of a broadcast: check it, wait for room everywhere, then hand it to everyone. */
@@ -37,14 +39,9 @@ final class Audiences {
 
     /** The subscriptions to a topic, or to a glob that is written so. */
     List<Mailbox> named(String text) {
-        List<Audience> audiences = new ArrayList<>(index.patterns());
-        Audience exact = index.exact(text);
-        if (exact != null) {
-            audiences.add(exact);
-        }
-        return mailboxesOf(audiences).stream()
-                .filter(mailbox -> mailbox.owner.topic().equals(text))
-                .toList();
+        Audience pattern = Glob.isWellFormed(text) ? index.pattern(Glob.parse(text)) : null;
+        return mailboxesOf(
+                Stream.of(index.exact(text), pattern).filter(Objects::nonNull).toList());
     }
 
     List<Mailbox> all() {

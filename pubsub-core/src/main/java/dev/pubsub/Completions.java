@@ -1,9 +1,11 @@
 package dev.pubsub;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +31,17 @@ final class Completions {
         }
     }
 
-    /** Waits until the futures handed over so far are done. Their callbacks may still be running. */
+    /** Waits until the futures handed over so far are done. It polls, as {@code get} would run their callbacks. */
     boolean await(Deadline deadline) {
         return List.copyOf(unfinished).stream()
                 .flatMap(group -> group.futures.stream())
-                .allMatch(deadline::await);
+                .allMatch(future -> deadline.awaitTrue(future::isDone));
+    }
+
+    /** Waits until their callbacks have returned too, but for the one that this thread is in. */
+    void awaitCallbacks(Deadline deadline) {
+        await(deadline);
+        deadline.awaitTrue(() -> unfinished.stream().allMatch(group -> group.runners.contains(Thread.currentThread())));
     }
 
     private final class Group<T> implements Runnable {
@@ -41,7 +49,7 @@ final class Completions {
         private final @Nullable T value;
         private final @Nullable Throwable failure;
         private final AtomicInteger next = new AtomicInteger();
-        private final AtomicInteger threads = new AtomicInteger();
+        private final Collection<Thread> runners = new ConcurrentLinkedQueue<>();
         private final AtomicInteger done = new AtomicInteger();
 
         Group(List<CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
@@ -52,7 +60,8 @@ final class Completions {
 
         @Override
         public void run() {
-            if (next.get() < futures.size() - 1 && threads.incrementAndGet() < MAX_THREADS_PER_GROUP) {
+            runners.add(Thread.currentThread());
+            if (next.get() < futures.size() - 1 && runners.size() < MAX_THREADS_PER_GROUP) {
                 // A callback may block, even on a later future of this group, so another thread must be able to go on.
                 pool.execute(this);
             }
@@ -65,6 +74,7 @@ final class Completions {
                 }
                 completed++;
             }
+            runners.remove(Thread.currentThread());
             if (done.addAndGet(completed) == futures.size()) {
                 unfinished.remove(this);
             }

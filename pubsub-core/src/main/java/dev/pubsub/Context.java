@@ -1,5 +1,6 @@
 package dev.pubsub;
 
+import dev.pubsub.internal.Serial;
 import dev.pubsub.internal.Threads;
 import dev.pubsub.internal.WorkerPool;
 import java.time.Duration;
@@ -67,6 +68,10 @@ final class Context {
         } finally {
             handoff.submitter = null;
         }
+    }
+
+    Serial newSerial() {
+        return new Serial(noticePool);
     }
 
     void onPool(Runnable task) {

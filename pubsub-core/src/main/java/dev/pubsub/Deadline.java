@@ -17,7 +17,7 @@ record Deadline(long nanoTime) {
     /** Longer than any program runs, and short enough that sums of nanoseconds do not overflow. */
     static final Duration FOREVER = Duration.ofDays(36_500);
 
-    private static final long POLL_NANOS = 200_000;
+    private static final long MAX_POLL_NANOS = 1_000_000;
 
     static Deadline after(Duration wait) {
         return new Deadline(System.nanoTime() + (wait.compareTo(FOREVER) < 0 ? wait : FOREVER).toNanos());
@@ -44,11 +44,11 @@ record Deadline(long nanoTime) {
 
     /** Polls, for the rare waits that are not worth a signal on a hot path. */
     boolean awaitTrue(BooleanSupplier condition) {
-        while (!condition.getAsBoolean()) {
+        for (long pause = 10_000; !condition.getAsBoolean(); pause = Math.min(MAX_POLL_NANOS, 2 * pause)) {
             if (isOver()) {
                 return false;
             }
-            LockSupport.parkNanos(POLL_NANOS);
+            LockSupport.parkNanos(pause);
         }
         return true;
     }

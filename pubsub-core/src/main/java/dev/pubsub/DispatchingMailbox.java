@@ -42,13 +42,11 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
         }
     }
 
-    /** Dispatches on the calling thread, if this is an inline subscription. */
+    /** Dispatches on the calling thread. Only for an inline subscription. */
     void dispatchInline(Message message, Caller.Frame frame) {
-        if (inlineNumber != 0) {
-            frame.running = inlineNumber;
-            if (!closed) {
-                dispatch(message);
-            }
+        frame.running = inlineNumber;
+        if (!closed) {
+            dispatch(message);
         }
     }
 

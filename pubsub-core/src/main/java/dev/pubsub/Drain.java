@@ -2,10 +2,13 @@ package dev.pubsub;
 
 import dev.pubsub.internal.Threads;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for a node's work to finish: for a flush, and in the right order for closing. */
 final class Drain {
@@ -27,22 +30,7 @@ final class Drain {
             context.checkOpen("flush");
         }
         Deadline deadline = context.deadline();
-        for (Partition partition : router.partitions()) {
-            if (!deadline.await(partition.outbox.settled())) {
-                throw partition.backend.timedOut(
-                        "flush", partition.outbox.messages() + " messages are still not stored");
-            }
-        }
-        context.completions.await(deadline);
-        List<PubSubException> failures = router.partitions().stream()
-                .map(partition -> partition.outbox.takeFailure())
-                .filter(Objects::nonNull)
-                .toList();
-        if (!failures.isEmpty()) {
-            throw new PubSubException(
-                    String.valueOf(failures.get(0).getMessage()),
-                    failures.get(0).getCause());
-        }
+        awaitStorage(deadline);
         // Two callbacks that waited for each other's queues would both wait in vain.
         if (!inCallback) {
             awaitOwnDispatches(deadline);
@@ -71,6 +59,7 @@ final class Drain {
             context.phase = Context.Phase.CLOSED;
             finishSending(sent);
             releaseBackends(released);
+            context.completions.awaitCallbacks(released);
             context.completions.await(stopped);
             context.stopThreads(stopped);
         } finally {
@@ -78,6 +67,28 @@ final class Drain {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    /** Every flush that was waiting when a broadcast failed throws, or else the next one does. */
+    private void awaitStorage(Deadline deadline) {
+        Map<Partition, @Nullable PubSubException> known = new HashMap<>();
+        router.partitions().forEach(partition -> known.put(partition, partition.outbox.lastFailure()));
+        for (Partition partition : router.partitions()) {
+            if (!deadline.await(partition.outbox.settled())) {
+                throw partition.backend.timedOut(
+                        "flush", partition.outbox.messages() + " messages are still not stored");
+            }
+        }
+        context.completions.await(deadline);
+        List<PubSubException> failures = router.partitions().stream()
+                .map(partition -> partition.outbox.takeFailure(known.get(partition)))
+                .filter(Objects::nonNull)
+                .toList();
+        if (!failures.isEmpty()) {
+            throw new PubSubException(
+                    String.valueOf(failures.get(0).getMessage()),
+                    failures.get(0).getCause());
         }
     }
 

@@ -176,7 +176,9 @@ final class Interests {
             List<Tap> blamed = taps.stream()
                     .filter(tap -> !tap.removed && (subscribed ? tap.needsOldest() : adding.contains(tap.interest)))
                     .toList();
-            if (blamed.isEmpty()) {
+            boolean culpritMayHaveLeft = taps.stream().anyMatch(tap -> tap.removed)
+                    || adding.stream().anyMatch(toRemove::contains);
+            if (blamed.isEmpty() && !culpritMayHaveLeft) {
                 link.end(refusal);
                 return;
             }

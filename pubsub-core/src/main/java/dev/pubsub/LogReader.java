@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class LogReader {
     private record Request(Range range, BooleanSupplier wanted, Consumer<Log.Page> answer) {}
 
-    private final Serial serial = new Serial();
+    private final Serial serial;
     private final Queue<Request> requests = new ArrayDeque<>();
     private final Backend backend;
     private final LogCache cache;
@@ -24,7 +24,8 @@ final class LogReader {
     private boolean refused;
     private boolean usedLately;
 
-    LogReader(Backend backend, long cacheBytes) {
+    LogReader(Backend backend, Serial serial, long cacheBytes) {
+        this.serial = serial;
         this.backend = backend;
         cache = new LogCache(cacheBytes);
     }

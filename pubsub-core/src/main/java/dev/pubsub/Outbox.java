@@ -30,11 +30,12 @@ final class Outbox {
     private final Backend backend;
     private final Context context;
     /** Turns a link that answers at once from recursion into a loop. */
-    private final Serial sender = new Serial();
+    private final Serial sender;
 
     private final Deque<Draft> drafts = new ArrayDeque<>();
     private @Nullable Session session;
-    private @Nullable PubSubException unreported;
+    private @Nullable PubSubException lastFailure;
+    private boolean unreported;
     private CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
     private long sequence;
     private long messages;
@@ -45,6 +46,7 @@ final class Outbox {
     Outbox(Backend backend, Context context) {
         this.backend = backend;
         this.context = context;
+        sender = context.newSerial();
     }
 
     /** Takes ownership of the payload. The caller then calls {@link #sendIfIdle}, holding no lock. */
@@ -87,11 +89,15 @@ final class Outbox {
         return drafts.isEmpty() ? CompletableFuture.completedFuture(null) : drafts.getLast().settled;
     }
 
-    /** The first failure since the last call. */
-    synchronized @Nullable PubSubException takeFailure() {
-        PubSubException failure = unreported;
-        unreported = null;
-        return failure;
+    synchronized @Nullable PubSubException lastFailure() {
+        return lastFailure;
+    }
+
+    /** The last failure, unless it is the one that the caller knew and somebody has been told of it. */
+    synchronized @Nullable PubSubException takeFailure(@Nullable PubSubException known) {
+        boolean news = unreported || lastFailure != known;
+        unreported = false;
+        return news ? lastFailure : null;
     }
 
     void linkJoined(Session joined) {
@@ -179,8 +185,9 @@ final class Outbox {
         if (!drafts.remove(draft)) {
             return false;
         }
-        if (unreported == null && !draft.futures.isEmpty()) {
-            unreported = failure;
+        if (failure != null && !draft.futures.isEmpty()) {
+            lastFailure = failure;
+            unreported = true;
         }
         messages -= draft.futures.size();
         backend.budget.release(draft.cost());

@@ -1,9 +1,7 @@
 package dev.pubsub;
 
 import dev.pubsub.internal.Serial;
-import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.RefusedException;
-import dev.pubsub.spi.Slice;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +24,7 @@ final class Partition {
 
     private final Context context;
     private final int index;
-    private final Serial serial = new Serial();
+    private final Serial serial;
     private final Feed feed;
     private final Interests interests;
     private final Set<Tap> taps = new LinkedHashSet<>();
@@ -43,8 +41,9 @@ final class Partition {
         this.backend = backend;
         this.context = context;
         this.index = index;
+        serial = context.newSerial();
         outbox = new Outbox(backend, context);
-        reader = new LogReader(backend, CACHE_BYTES / partitions);
+        reader = new LogReader(backend, context.newSerial(), CACHE_BYTES / partitions);
         fanout = new Fanout(this, context.reporter);
         feed = new Feed(fanout, serial, backend.logged);
         interests = new Interests(serial, feed, this::joined, this::startListening);
@@ -146,7 +145,9 @@ final class Partition {
         }
         Session next = new Session(stalls >= 2, (ended, cause) -> serial.execute(() -> ended(ended, cause)));
         session = next;
-        next.open(() -> backend.adapter.connect(index, new Inbound(next)))
+        next.open(() -> backend.adapter.connect(
+                        index,
+                        new Inbound(next, feed, serial, reason -> context.reporter.skipped(backend.server, reason))))
                 .thenRunAsync(
                         () -> {
                             if (next.isOpen()) {
@@ -212,54 +213,6 @@ final class Partition {
     private void countEcho(Tap tap, int change) {
         if (backend.plain || tap.mailbox.options.isLogFed()) {
             tapsNeedingEcho += change;
-        }
-    }
-
-    /** Passes on what a link says, for as long as it is the current one. */
-    private final class Inbound implements Receiver {
-        private final Session link;
-
-        Inbound(Session link) {
-            this.link = link;
-        }
-
-        @Override
-        public void receive(Slice slice, @Nullable String entry) {
-            ifCurrent(() -> feed.receive(slice, entry));
-        }
-
-        @Override
-        public void progress(String entry) {
-            ifCurrent(() -> feed.progress(entry));
-        }
-
-        @Override
-        public void gap(String reason) {
-            ifCurrent(() -> feed.gap(reason));
-        }
-
-        @Override
-        public void skipped(String reason) {
-            context.reporter.skipped(backend.server, reason);
-        }
-
-        @Override
-        public void broken(Throwable cause) {
-            link.end(cause);
-        }
-
-        private void ifCurrent(Runnable step) {
-            serial.execute(() -> {
-                try {
-                    if (link.isOpen()) {
-                        step.run();
-                    }
-                } catch (RuntimeException | Error e) {
-                    // Going on would pass over this slice in silence; the next link replays it.
-                    link.end(e);
-                    throw e;
-                }
-            });
         }
     }
 }

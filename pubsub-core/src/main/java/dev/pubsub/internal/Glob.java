@@ -21,16 +21,25 @@ public final class Glob {
         prefixThenAnything = literals == tokens.length - 1 && tokens[literals] == RUN;
     }
 
+    /** Any text is a glob, unless it ends in a backslash that escapes nothing. */
+    public static boolean isWellFormed(String text) {
+        int end = text.length();
+        while (end > 0 && text.charAt(end - 1) == '\\') {
+            end--;
+        }
+        return (text.length() - end) % 2 == 0;
+    }
+
     /** Throws an {@link IllegalArgumentException} that gives the reason if the text is no glob. */
     public static Glob parse(String text) {
+        if (!isWellFormed(text)) {
+            throw new IllegalArgumentException("it ends in a \\ that escapes nothing");
+        }
         int[] points = text.codePoints().toArray();
         int length = 0;
         int next = 0;
         while (next < points.length) {
             int point = points[next++];
-            if (point == '\\' && next == points.length) {
-                throw new IllegalArgumentException("it ends in a \\ that escapes nothing");
-            }
             points[length++] = switch (point) {
                 case '\\' -> points[next++];
                 case '*' -> RUN;

@@ -12,8 +12,17 @@ import org.slf4j.LoggerFactory;
  * an adapter that calls straight back.
  */
 public final class Serial implements Executor {
+    /** How many of other threads' tasks a submitter runs before it gets on with its own work. */
+    private static final int MAX_FAVOURS = 256;
+
+    private final Executor relief;
     private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
+
+    /** The relief takes over when tasks keep coming. */
+    public Serial(Executor relief) {
+        this.relief = relief;
+    }
 
     @Override
     public void execute(Runnable task) {
@@ -26,9 +35,23 @@ public final class Serial implements Executor {
             }
             run(waiting.remove());
         }
-        while (unfinished.decrementAndGet() != 0) {
+        if (!runWaiting(MAX_FAVOURS)) {
+            relief.execute(() -> {
+                run(waiting.remove());
+                runWaiting(Long.MAX_VALUE);
+            });
+        }
+    }
+
+    /** Called after a task has run. Returns false if it stopped with the next one still to run. */
+    private boolean runWaiting(long most) {
+        for (long done = 0; unfinished.decrementAndGet() != 0; done++) {
+            if (done == most) {
+                return false;
+            }
             run(waiting.remove());
         }
+        return true;
     }
 
     private static void run(Runnable task) {

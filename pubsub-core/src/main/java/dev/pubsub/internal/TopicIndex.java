@@ -29,6 +29,11 @@ public final class TopicIndex<G> {
         return exact.get(topic);
     }
 
+    /** The group of exactly this glob. */
+    public synchronized @Nullable G pattern(Glob glob) {
+        return byPrefix.getOrDefault(glob.prefix(), Map.of()).get(glob);
+    }
+
     /** The groups of the globs that match the topic. */
     public List<G> matching(String topic) {
         Map<String, List<G>> cache = matches;
@@ -49,17 +54,10 @@ public final class TopicIndex<G> {
         }
     }
 
-    /** The groups of all globs. */
-    public synchronized List<G> patterns() {
-        return byPrefix.values().stream()
-                .flatMap(globs -> globs.values().stream())
-                .toList();
-    }
-
     /** Every group. */
-    public List<G> all() {
+    public synchronized List<G> all() {
         List<G> all = new ArrayList<>(exact.values());
-        all.addAll(patterns());
+        byPrefix.values().forEach(globs -> all.addAll(globs.values()));
         return all;
     }
 

@@ -90,15 +90,29 @@ public final class WorkerPool implements Executor {
         searching.incrementAndGet();
         addActive(1);
         Worker worker = parked.poll();
-        if (worker == null) {
-            worker = new Worker();
-            workers.add(worker);
-            worker.thread.start();
-        } else {
+        if (worker != null) {
             worker.asleep = false;
             LockSupport.unpark(worker.thread);
+            return true;
         }
-        return true;
+        worker = new Worker();
+        if (start(worker.thread)) {
+            return workers.add(worker);
+        }
+        searching.decrementAndGet();
+        addActive(-1);
+        return false;
+    }
+
+    /** The system may have no more threads to give; the pool then goes on with those that it has. */
+    private static boolean start(Thread thread) {
+        try {
+            thread.start();
+            return true;
+        } catch (OutOfMemoryError e) {
+            LoggerFactory.getLogger(WorkerPool.class).debug("Cannot start another thread", e);
+            return false;
+        }
     }
 
     private synchronized void addActive(int change) {
@@ -109,11 +123,11 @@ public final class WorkerPool implements Executor {
         if (stopped) {
             return;
         }
-        supervising = true;
         if (supervisor == null) {
-            supervisor = Threads.daemon("supervisor", this::supervise);
-            supervisor.start();
+            Thread thread = Threads.daemon("supervisor", this::supervise);
+            supervisor = start(thread) ? thread : null;
         }
+        supervising = supervisor != null;
         LockSupport.unpark(supervisor);
     }
 

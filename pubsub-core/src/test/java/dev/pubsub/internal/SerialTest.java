@@ -9,7 +9,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SerialTest {
-    private final Serial serial = new Serial();
+    private final Serial serial =
+            new Serial(task -> Threads.daemon("relief", task).start());
 
     @Test
     void runsEveryTaskAloneAndInItsThreadsOrder() throws Exception {
@@ -31,6 +32,23 @@ class SerialTest {
                         .count())
                 .isZero();
         assertThat(next).containsOnly(each);
+    }
+
+    @Test
+    void letsASubmitterGoWhileTasksKeepComing() {
+        CountDownLatch returned = new CountDownLatch(1);
+        CountDownLatch ended = new CountDownLatch(1);
+
+        serial.execute(new Runnable() {
+            @Override
+            public void run() {
+                serial.execute(returned.getCount() == 0 ? ended::countDown : this);
+            }
+        });
+        returned.countDown();
+
+        Race.await(ended);
+        assertThat(ended.getCount()).isZero();
     }
 
     @Test

@@ -19,6 +19,7 @@ public final class AdapterUri {
     private static final Pattern SHAPE =
             Pattern.compile("(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?<user>[^/?#]*@)?(?<place>[^?#@]+)"
                     + "(?:\\?(?<query>[^#]*))?(?<fragment>#[^@]*)?");
+    private static final Pattern AT_IN_NAME = Pattern.compile("(^|&)[^=&]*@");
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,12}) ?(?:([kmg])i?)?b?");
 
     private final String scheme;
@@ -51,7 +52,10 @@ public final class AdapterUri {
 
     /** An unencoded {@code ?} in a password would make its first half look like a host, which errors show. */
     private static boolean hasStrayAt(Matcher parts) {
-        return parts.group("user") == null && orEmpty(parts, "query").contains("@");
+        String query = orEmpty(parts, "query");
+        return parts.group("user") == null
+                ? query.contains("@")
+                : AT_IN_NAME.matcher(query).find();
     }
 
     /** The scheme, in lower case. */
