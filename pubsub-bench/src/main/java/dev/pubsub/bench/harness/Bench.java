@@ -60,9 +60,9 @@ public final class Bench implements AutoCloseable {
         return Duration.ofMillis(quick ? 400 : 1_000);
     }
 
-    /** How long the first round runs, which is not measured. */
-    public Duration warmUp() {
-        return Duration.ofMillis(quick ? 1_200 : 2_500);
+    /** The most rounds that a contender runs before it is measured. */
+    int maxWarmUpRounds() {
+        return quick ? 3 : 12;
     }
 
     /** A standalone Redis, started on first use. */
