@@ -99,7 +99,7 @@ final class Audiences {
                 stored = partition.outbox.add(topic, copy);
                 inline = enqueue(message, exact, patterns);
             }
-            partition.outbox.sendIfIdle();
+            partition.outbox.sendIfDue();
         }
         caller.count(copy.length);
         if (inline) {

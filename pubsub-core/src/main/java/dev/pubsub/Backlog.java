@@ -35,6 +35,10 @@ final class Backlog {
         return open == null && items.isEmpty();
     }
 
+    boolean isOnlyOpenRun() {
+        return items.isEmpty() && open != null && !open.isSealed();
+    }
+
     @Nullable
     Lag leadingLag() {
         return items.peek() instanceof Lag lag ? lag : null;

@@ -81,7 +81,10 @@ final class Caller {
             frame = frame.inner();
         }
         frame.inUse = true;
-        frame.topic = message.topic();
+        if (!frame.topic.equals(message.topic())) {
+            // Storing a reference costs a GC barrier, and the topic is usually the last one again.
+            frame.topic = message.topic();
+        }
         return frame;
     }
 

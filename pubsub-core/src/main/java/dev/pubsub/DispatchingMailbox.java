@@ -6,6 +6,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class DispatchingMailbox extends Mailbox implements Runnable {
     private static final long FIRST_RETRY_MILLIS = 10;
     private static final long MAX_RETRY_MILLIS = 5_000;
+    /** Less than waking a thread takes. */
+    private static final long LINGER_NANOS = 10_000;
+
     private static final AtomicInteger INLINE_NUMBERS = new AtomicInteger();
 
     final Dispatcher dispatcher;
@@ -76,7 +79,11 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
             return finish(0);
         }
         if (checkpoint == null) {
-            return finish(dispatchAll(messages));
+            boolean more = finish(dispatchAll(messages));
+            if (more && messages.count() > 1 && isChasing() && !context.isCrowded()) {
+                letRunGrow();
+            }
+            return more;
         }
         boolean more = finish(dispatchUntilFailure(messages, checkpoint));
         if (more && failures > 0) {
@@ -84,6 +91,14 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
             return false;
         }
         return more;
+    }
+
+    /** Taking a run every few messages would cost the broadcaster, and so everybody, several times the work itself. */
+    private static void letRunGrow() {
+        long until = System.nanoTime() + LINGER_NANOS;
+        while (until - System.nanoTime() > 0) {
+            Thread.onSpinWait();
+        }
     }
 
     private int dispatchAll(Item.Messages messages) {

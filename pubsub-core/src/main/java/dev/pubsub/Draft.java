@@ -16,12 +16,19 @@ final class Draft {
 
     private static final int SLICE_FRAMING = 64;
 
+    private static final long RIPE_BYTES = 512 << 10;
+    private static final long RIPE_SLICE_BYTES = 2 << 10;
+
     final List<CompletableFuture<Void>> futures = new ArrayList<>();
     /** Completes, always normally, when it is stored or has failed. Users never see it. */
     final CompletableFuture<Void> settled = new CompletableFuture<>();
 
     /** It is not sent before this completes. */
     final CompletableFuture<Void> gate;
+
+    /** The link on which it is unanswered. */
+    @Nullable
+    Session sentOn;
 
     private final Batch batch;
     private final Map<String, Slice> messages = new HashMap<>();
@@ -64,6 +71,11 @@ final class Draft {
 
     long cost() {
         return cost;
+    }
+
+    /** Whether waiting for more would save little: it is large, and so are its slices, which each cost a push. */
+    boolean isRipe() {
+        return bytes >= RIPE_BYTES && bytes >= RIPE_SLICE_BYTES * batch.slices().size();
     }
 
     /** From now on it is sent, and sent again, unchanged. */

@@ -239,6 +239,11 @@ abstract class Mailbox {
         return !restIfEmpty();
     }
 
+    /** Whether all that is queued is a run that a broadcaster is still filling. */
+    final synchronized boolean isChasing() {
+        return backlog != null && backlog.isOnlyOpenRun();
+    }
+
     /** Discards the queue. No callback starts afterwards. */
     final synchronized void close() {
         closed = true;

@@ -13,13 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a partition's accepted messages until the backend has them.
  *
- * <p>One batch is in flight at a time, and after a fault it is sent again unchanged, so batches can neither overtake
- * each other nor be stored twice. What arrives meanwhile is the next batch: no timer delays a lone message. The monitor
- * guards the fields and is never held while calling the link.
+ * <p>A batch is sent when the one before is answered, and after a fault it is sent again unchanged, so batches can
+ * neither overtake each other nor be stored twice. What arrives meanwhile is the next batch: no timer delays a lone
+ * message. Under a flood a second batch may follow at once, on a link that stores it only after the first. The monitor
+ * guards the fields and is never held while sending.
  */
 final class Outbox {
     /** Larger batches gain little, and hold up a single-threaded server for longer. */
-    private static final int MAX_BATCH_BYTES = 1 << 20;
+    private static final int MAX_BATCH_BYTES = 2 << 20;
 
     /** An empty queue takes a slice whole, so one must fit well within the default limit. */
     private static final int MAX_MESSAGES = 16_384;
@@ -29,7 +30,7 @@ final class Outbox {
 
     private final Backend backend;
     private final Context context;
-    /** Turns a link that answers at once from recursion into a loop. */
+    /** Keeps sends in order, and turns a link that answers at once from recursion into a loop. */
     private final Serial sender;
 
     private final Deque<Draft> drafts = new ArrayDeque<>();
@@ -40,7 +41,11 @@ final class Outbox {
     private long sequence;
     private long messages;
     private long storedBatches;
-    private volatile boolean sending;
+    private int inFlight;
+    /** Whether something may be ready to send. It spares most broadcasts a look. */
+    private volatile boolean due;
+
+    private boolean pipelines;
     private boolean closed;
 
     Outbox(Backend backend, Context context) {
@@ -49,7 +54,7 @@ final class Outbox {
         sender = context.newSerial();
     }
 
-    /** Takes ownership of the payload. The caller then calls {@link #sendIfIdle}, holding no lock. */
+    /** Takes ownership of the payload. The caller then calls {@link #sendIfDue}, holding no lock. */
     CompletableFuture<Void> add(String topic, byte[] payload) {
         CompletableFuture<Void> stored = new CompletableFuture<>();
         if (!add(topic, Slice.Kind.MESSAGES, payload, stored)) {
@@ -60,7 +65,7 @@ final class Outbox {
 
     void addHint(String topic, byte[] hint) {
         add(topic, Slice.Kind.PRESENCE, hint, null);
-        sendIfIdle();
+        sendIfDue();
     }
 
     void holdLaterMessagesUntil(CompletableFuture<Void> released) {
@@ -72,7 +77,7 @@ final class Outbox {
             all = gate.isDone() ? released : CompletableFuture.allOf(gate, released);
             gate = all;
         }
-        all.thenRun(this::sendIfIdle);
+        all.thenRunAsync(this::send, sender);
     }
 
     synchronized long messages() {
@@ -103,8 +108,9 @@ final class Outbox {
     void linkJoined(Session joined) {
         synchronized (this) {
             session = joined;
+            pipelines = joined.pipelines();
         }
-        sendIfIdle();
+        sender.execute(this::send);
     }
 
     /** Fails all that is kept. */
@@ -134,32 +140,58 @@ final class Outbox {
             draft.futures.add(stored);
             messages++;
         }
+        if (inFlight == 0 || (inFlight == 1 && pipelines && draft.isRipe())) {
+            due = true;
+        }
         return true;
     }
 
-    void sendIfIdle() {
-        if (sending) {
-            return;
+    void sendIfDue() {
+        if (due) {
+            sender.execute(this::send);
         }
+    }
+
+    private void send() {
         Session link;
         Draft draft;
         Batch batch;
+        boolean behind;
         synchronized (this) {
+            due = false;
             link = session;
-            draft = drafts.peek();
-            if (sending || draft == null || !draft.gate.isDone() || link == null || !link.isOpen()) {
+            draft = link == null || !link.isOpen() ? null : next(link);
+            if (link == null || draft == null || !draft.gate.isDone()) {
                 return;
             }
-            sending = true;
+            behind = inFlight++ > 0;
+            draft.sentOn = link;
             batch = draft.seal();
         }
-        sender.execute(() -> link.transfer(open -> open.broadcast(batch))
-                .whenComplete((unused, failure) -> answered(draft, failure)));
+        link.transfer(open -> behind ? open.broadcastBehind(batch) : open.broadcast(batch))
+                .whenComplete((unused, failure) -> answered(draft, failure));
+    }
+
+    private @Nullable Draft next(Session link) {
+        Draft first = drafts.peek();
+        if (inFlight == 0) {
+            return first;
+        }
+        boolean roomBehind = inFlight == 1 && pipelines && first != null && first.sentOn == link;
+        return roomBehind
+                ? drafts.stream()
+                        .skip(1)
+                        .limit(1)
+                        .filter(Draft::isRipe)
+                        .findAny()
+                        .orElse(null)
+                : null;
     }
 
     private void answered(Draft draft, @Nullable Throwable failure) {
         synchronized (this) {
-            sending = false;
+            inFlight--;
+            draft.sentOn = null;
             if (failure == null) {
                 storedBatches += draft.futures.isEmpty() ? 0 : 1;
                 settle(draft, null);
@@ -169,7 +201,7 @@ final class Outbox {
                 fail(draft, "it may or may not have been published: " + Backend.describe(failure), failure);
             }
         }
-        sendIfIdle();
+        sender.execute(this::send);
     }
 
     private void fail(Draft draft, String reason, @Nullable Throwable cause) {

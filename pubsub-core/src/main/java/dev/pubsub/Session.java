@@ -75,6 +75,11 @@ final class Session {
         return callLog(log -> log.read(from.entry(), !from.endsEntry(), upTo, PAGE_BYTES));
     }
 
+    boolean pipelines() {
+        Link open = link.get();
+        return open != null && open.pipelines();
+    }
+
     boolean isOpen() {
         return ending.get() == null;
     }

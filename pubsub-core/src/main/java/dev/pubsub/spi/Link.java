@@ -9,7 +9,8 @@ import java.util.concurrent.CompletionStage;
  *
  * <p>A stage that fails, or stays unanswered for some seconds, ends the link; the exception is a
  * {@link RefusedException}, which fails only what was asked. Calls come from any thread. At most one broadcast, one of
- * subscribe, unsubscribe and mark, one call of the log and one of the registry are unanswered at a time.
+ * subscribe, unsubscribe and mark, one call of the log and one of the registry are unanswered at a time, and
+ * one {@link #broadcastBehind}.
  */
 public interface Link extends AutoCloseable {
 
@@ -26,6 +27,19 @@ public interface Link extends AutoCloseable {
      * the push, and complete without storing or pushing it if the log already took that sender's sequence.
      */
     CompletionStage<Void> broadcast(Batch batch);
+
+    /** Whether it has {@link #broadcastBehind}, so that the server can work on one batch while the next is sent. */
+    default boolean pipelines() {
+        return false;
+    }
+
+    /**
+     * As {@link #broadcast}, while the batch before this one may still be unanswered. Unless the log has taken that one,
+     * whose sequence is one less, it fails and stores nothing. Asked only of a link that {@link #pipelines}.
+     */
+    default CompletionStage<Void> broadcastBehind(Batch batch) {
+        throw new UnsupportedOperationException("this link takes one batch at a time");
+    }
 
     /**
      * Completes once the receiver has had every wanted slice that was stored before this call. With a log, it has then

@@ -10,7 +10,7 @@ import java.util.List;
 /** Makes the calls of {@code append.lua} for one partition. Each answers with the id of the log's newest entry. */
 final class Appender {
     private static final Script APPEND = new Script("append.lua");
-    private static final int SETTINGS = 8;
+    private static final int SETTINGS = 9;
 
     /** What a stream spends on an entry and on each of its slices, beyond the frames, rounded up. */
     private static final int ENTRY_COST = 64;
@@ -26,7 +26,7 @@ final class Appender {
         keys = names.logKeys();
         fixed = new byte[][] {
             Request.bytes(names.isCluster() ? "SPUBLISH" : "PUBLISH"),
-            names.isCluster() ? names.wideChannel() : new byte[0],
+            names.wideChannel(),
             Request.bytes(logSize),
             Request.bytes(logAge.toMillis())
         };
@@ -34,6 +34,11 @@ final class Appender {
 
     /** Stores and publishes a batch, unless the log already took its sender's sequence. Sequence 0 is always taken. */
     Script.Call append(Batch batch) {
+        return append(batch, 0);
+    }
+
+    /** The same, but it fails unless the log has taken the sender's sequence {@code after}, if that is not 0. */
+    Script.Call append(Batch batch, long after) {
         List<Slice> slices = batch.slices();
         int count = slices.size();
         byte[][] arguments = Arrays.copyOf(fixed, SETTINGS + 2 * count);
@@ -51,6 +56,7 @@ final class Appender {
         arguments[5] = Request.bytes(batch.sequence());
         arguments[6] = Request.bytes(cost);
         arguments[7] = sizes.array();
+        arguments[8] = Request.bytes(after);
         return APPEND.call(keys, Arrays.asList(arguments));
     }
 

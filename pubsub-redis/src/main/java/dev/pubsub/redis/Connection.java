@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -144,6 +145,10 @@ final class Connection {
     static boolean isOver(CompletableFuture<Connection> connection) {
         return connection.isDone()
                 && (connection.isCompletedExceptionally() || connection.join().hasEnded());
+    }
+
+    Executor helperThread() {
+        return driver.helperThread();
     }
 
     boolean hasEnded() {

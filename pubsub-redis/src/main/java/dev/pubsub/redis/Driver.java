@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -108,6 +109,11 @@ final class Driver implements AutoCloseable {
 
     private static boolean isClosing(Object connection) {
         return connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
+    }
+
+    /** One thread that does no I/O. */
+    Executor helperThread() {
+        return resources.eventExecutorGroup().next();
     }
 
     /** Runs a short task later, unless the threads have stopped. */

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ final class LogLink implements Link, Connection.User {
     private final Receiver receiver;
     private final Pushes pushes;
     private final Channels channels;
+    private final Executor encoder;
     private volatile Connection checked;
     private @Nullable EntryId head;
 
@@ -38,6 +40,7 @@ final class LogLink implements Link, Connection.User {
         this.names = names;
         this.appender = appender;
         this.receiver = receiver;
+        encoder = connection.helperThread();
         checked = connection;
         pushes = new Pushes(names, receiver);
         channels = new Channels(connection, names);
@@ -74,7 +77,22 @@ final class LogLink implements Link, Connection.User {
 
     @Override
     public CompletionStage<Void> broadcast(Batch batch) {
-        Script.Call append = appender.append(batch);
+        return send(appender.append(batch));
+    }
+
+    @Override
+    public boolean pipelines() {
+        return true;
+    }
+
+    /** Always by way of one other thread: a write from the I/O thread would overtake those that wait in its queue. */
+    @Override
+    public CompletionStage<Void> broadcastBehind(Batch batch) {
+        return CompletableFuture.completedFuture(batch)
+                .thenComposeAsync(it -> send(appender.append(it, it.sequence() - 1)), encoder);
+    }
+
+    private CompletionStage<Void> send(Script.Call append) {
         return connection
                 .publisher()
                 .thenCompose(this::check)

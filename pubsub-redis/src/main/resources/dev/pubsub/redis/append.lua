@@ -1,13 +1,13 @@
 -- Appends a batch to a partition's log and publishes its slices. With no slices it is a mark: it checks the server
 -- and tidies up. Either way it answers with the id of the newest entry. docs/formats-redis.md describes the keys.
 --
--- ARGV is the eight settings below, then every slice's frame, then every slice's channel.
+-- ARGV is the nine settings below, then every slice's frame, then every slice's channel.
 local log, state = KEYS[1], KEYS[2]
 local publish, wideChannel = ARGV[1], ARGV[2]
 local logSize, logAge = tonumber(ARGV[3]), tonumber(ARGV[4])
 local sender, sequence = ARGV[5], tonumber(ARGV[6])
-local cost, sizes = tonumber(ARGV[7]), ARGV[8]
-local count = (#ARGV - 8) / 2
+local cost, sizes, after = tonumber(ARGV[7]), ARGV[8], tonumber(ARGV[9])
+local count = (#ARGV - 9) / 2
 
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -120,7 +120,8 @@ if count == 0 then
   return name .. '-' .. head
 end
 
-if taken and sequence > 0 and sequence <= tonumber(string.match(taken, '^%d+')) then
+taken = taken and tonumber(string.match(taken, '^%d+')) or 0
+if sequence > 0 and sequence <= taken then
   return name .. '-' .. head
 end
 
@@ -130,19 +131,30 @@ local function need(command, target, ...)
     fail('NOPERM this user may not run ' .. command .. ' on ' .. target)
   end
 end
-need(publish, ARGV[9 + count], '')
-if not taken then
+local wide = publish == 'SPUBLISH'
+-- One who may publish to a topic of just a NUL may publish to all, and that spares a check for each slice.
+if not redis.acl_check_cmd(publish, wideChannel .. '\0', '') then
+  for i = 10 + count, #ARGV do
+    need(publish, ARGV[i], '')
+  end
+  if wide then
+    need(publish, wideChannel, '')
+  end
+end
+if taken == 0 then
   need('HSET', state, 'head', '')
 end
 
--- A field for each frame spares a copy, but Lua cannot pass many thousands of arguments.
-local fields = {sizes}
-if count <= 512 then
-  for i = 1, count do
-    fields[2 * i], fields[2 * i + 1] = 'd', ARGV[8 + i]
-  end
-else
-  fields[2], fields[3] = 'd', table.concat(ARGV, '', 9, 8 + count)
+-- Stored ahead of the batch that it was sent behind, it would make that one look like a repeat.
+if taken < after then
+  fail('TRYAGAIN the batch before this one was not stored')
+end
+
+-- A field for each frame spares a copy, but Lua cannot pass many thousands of arguments, and joins long strings slowly.
+local fields, each, last = {sizes}, math.ceil(count / 1024), 9 + count
+for i = 10, last, each do
+  fields[#fields + 1] = 'd'
+  fields[#fields + 1] = each == 1 and ARGV[i] or table.concat(ARGV, '', i, math.min(last, i + each - 1))
 end
 local id = add(epoch .. '-*', unpack(fields))
 if not id or string.sub(id, -2) == '-0' then
@@ -152,8 +164,8 @@ end
 
 -- Lua copies and hashes every new string, so a large frame follows its header as a message of its own.
 local header = '@1 ' .. name .. '-' .. id .. ' '
-local call, wide = redis.call, wideChannel ~= ''
-for i = 9, 8 + count do
+local call = redis.call
+for i = 10, 9 + count do
   local frame, channel = ARGV[i], ARGV[i + count]
   if #frame < 2048 then
     frame = header .. frame
