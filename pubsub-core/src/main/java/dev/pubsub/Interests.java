@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Interests {
     /** Few enough that a server answers one call well within its deadline. */
-    private static final int MAX_PER_CALL = 10_000;
+    private static final int MAX_PER_CALL = 8_192;
 
     private final Executor serial;
     private final Feed feed;

@@ -19,10 +19,16 @@ import dev.pubsub.bench.harness.Suite;
 import io.lettuce.core.RedisClient;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -38,6 +44,7 @@ public final class ScaleSuite implements Suite {
     private static final Metric IDLE_TRAFFIC = new Metric("B/s from Redis when idle", false);
     private static final Metric READ = new Metric("MiB from Redis", false);
     private static final Metric IDLE_CPU = new Metric("ms of CPU a second", false);
+    private static final int CREDIT = 256;
     private static final Dispatcher NOTHING = message -> {};
 
     @Override
@@ -146,30 +153,37 @@ public final class ScaleSuite implements Suite {
         };
     }
 
-    /** With no second node, the subscriber is on the publishers' own. */
+    /**
+     * With no second node, the subscriber is on the publishers' own, and its queue holds them back. Otherwise they wait
+     * for credit.
+     */
     private static Comparison.Round publishers(
             int threads, Supplier<PubSub> publishing, @Nullable Supplier<PubSub> subscribing) {
         return meter -> {
+            ExecutorService pool = Executors.newFixedThreadPool(threads);
             try (PubSub publisher = publishing.get();
                     PubSub subscriber = subscribing == null ? publisher : subscribing.get()) {
+                Semaphore credit = new Semaphore(subscribing == null ? Integer.MAX_VALUE / 2 : 32_768 / CREDIT);
                 LongAdder sent = new LongAdder();
-                LongAdder delivered = new LongAdder();
-                subscriber.subscribe("busy", message -> delivered.increment());
+                AtomicLong delivered = new AtomicLong();
+                subscriber.subscribe("busy", message -> {
+                    if (delivered.incrementAndGet() % CREDIT == 0) {
+                        credit.release();
+                    }
+                });
+                Callable<Void> publish = () -> {
+                    while (meter.running() && credit.tryAcquire(20, TimeUnit.SECONDS)) {
+                        sent.add(CREDIT);
+                        IntStream.range(0, CREDIT).forEach(i -> publisher.broadcast("busy", PAYLOAD));
+                    }
+                    return null;
+                };
                 meter.start();
-                Stream.generate(() -> inThread(() -> {
-                            while (meter.running()) {
-                                Meter.awaitAtLeast(sent.sum() - 32_768 + 256L * threads, delivered::sum);
-                                sent.add(256);
-                                for (int i = 0; i < 256; i++) {
-                                    publisher.broadcast("busy", PAYLOAD);
-                                }
-                            }
-                        }))
-                        .limit(threads)
-                        .toList()
-                        .forEach(CompletableFuture::join);
-                Meter.awaitExactly(sent.sum(), delivered::sum);
+                pool.invokeAll(Collections.nCopies(threads, publish));
+                Meter.awaitExactly(sent.sum(), delivered::get);
                 meter.stop(sent.sum());
+            } finally {
+                pool.shutdown();
             }
         };
     }
