@@ -230,11 +230,12 @@ abstract class Mailbox {
             backlog().push(messages.without(done));
         }
         inHand = null;
+        // Waking every broadcaster for each run's worth of room would leave the consumer no core to run on.
+        if (waiters > 0 && (interrupted || isHalfEmpty())) {
+            notifyAll();
+        }
         if (interrupted && !closed) {
             interrupted = false;
-        }
-        if (waiters > 0) {
-            notifyAll();
         }
         return !restIfEmpty();
     }
@@ -284,7 +285,7 @@ abstract class Mailbox {
         inHand = item;
         if (item == null) {
             restIfEmpty();
-        } else if (waiters > 0 && heldCount() == 0) {
+        } else if (waiters > 0 && heldCount() == 0 && isHalfEmpty()) {
             notifyAll();
         }
         return item;
@@ -371,6 +372,10 @@ abstract class Mailbox {
         long queued = queuedCount();
         long queuedBytes = heldBytes() + (backlog == null ? 0 : backlog.bytes());
         return closed || queued == 0 || (queued + count <= maxCount && queuedBytes + bytes <= maxBytes);
+    }
+
+    private boolean isHalfEmpty() {
+        return queuedCount() <= options.maxMessages() / 2;
     }
 
     private long queuedCount() {

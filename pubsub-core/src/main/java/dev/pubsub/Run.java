@@ -3,6 +3,7 @@ package dev.pubsub;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,10 +58,15 @@ final class Run {
 
     boolean offer(Message message) {
         int size = message.size();
+        int collisions = 0;
         for (long now = state.get(); hasRoom(now, size); now = state.get()) {
             if (state.compareAndSet(now, now + (1L << COUNT_SHIFT) + size)) {
                 SLOT.setRelease(slots, count(now), message);
                 return true;
+            }
+            if (++collisions > 1) {
+                // Cores that fight over one word are slower together than one alone, so the loser steps aside briefly.
+                LockSupport.parkNanos(1);
             }
         }
         return false;
