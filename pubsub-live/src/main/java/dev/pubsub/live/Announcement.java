@@ -115,6 +115,11 @@ final class Announcement {
             LiveOptions options) {
         optimistic |= options.optimistic();
         List<String> topics = topics(options, images);
+        if (source.config.namespaceFrom != null && op == Op.INSERT) {
+            source.syntheticInserts.remember(id, topics);
+        } else if (source.config.namespaceFrom != null && images.isEmpty()) {
+            topics = topicsOfUnstored(id, topics);
+        }
         Event event = new Event(
                 op,
                 source.context.origin(),
@@ -126,6 +131,18 @@ final class Announcement {
                 op == Op.UPDATE ? payload : null,
                 topics.size() > 1 ? topics : List.of());
         address(event, topics);
+    }
+
+    /**
+     * No stored document tells the namespace, so the control topic reaches whoever holds it. All are listed, so that a
+     * query which hears several applies the change once.
+     */
+    private List<String> topicsOfUnstored(ValueKey id, List<String> ofView) {
+        Set<String> topics = new LinkedHashSet<>(source.syntheticInserts.topics(id));
+        topics.addAll(ofView);
+        topics.add(source.topics.direct(id));
+        topics.add(source.topics.control());
+        return List.copyOf(topics);
     }
 
     private void address(Event event, List<String> topics) {

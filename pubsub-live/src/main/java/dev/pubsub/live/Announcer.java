@@ -37,6 +37,8 @@ final class Announcer {
 
     /** How long the first writes wait to be a member. With the bus down they must go ahead. */
     private static final Duration JOIN_WAIT = Duration.ofSeconds(2);
+    /** How long after a refused attempt to be a member a write makes the next. */
+    private static final Duration REJOIN_PAUSE = Duration.ofSeconds(1);
     /** When a write whose outcome is unknown is announced again: the server may still be working on it. */
     private static final List<Duration> REMINDERS = List.of(Duration.ofSeconds(2), Duration.ofSeconds(30));
 
@@ -50,6 +52,7 @@ final class Announcer {
 
     private @Nullable CompletableFuture<Subscription> membership;
     private long joinDeadline;
+    private long lastJoin;
     private int open;
     private boolean retrying;
     private boolean closed;
@@ -73,6 +76,8 @@ final class Announcer {
             if (membership == null) {
                 membership = join();
                 joinDeadline = System.nanoTime() + JOIN_WAIT.toNanos();
+            } else if (membership.isCompletedExceptionally() && System.nanoTime() - lastJoin > REJOIN_PAUSE.toNanos()) {
+                membership = join(); // Nobody waits for this one, or a lasting refusal would slow every write.
             }
             joined = membership;
             wait = joined.isDone() ? 0 : joinDeadline - System.nanoTime();
@@ -85,6 +90,7 @@ final class Announcer {
     }
 
     private CompletableFuture<Subscription> join() {
+        lastJoin = System.nanoTime();
         try {
             return source.context
                     .bus()

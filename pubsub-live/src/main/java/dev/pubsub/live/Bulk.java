@@ -39,7 +39,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Bulk {
     /** One model: an insert's change, or a statement. */
-    private record Step(@Nullable Change insert, @Nullable Statement statement, LiveOptions options) {}
+    private record Step(@Nullable Change insert, @Nullable Statement statement, LiveOptions options) {
+        boolean many() {
+            return statement != null && statement.many();
+        }
+    }
 
     private final Source source;
     private final Store store;
@@ -123,8 +127,8 @@ final class Bulk {
             } else if (e instanceof MongoBulkWriteException partial) {
                 BulkWriteResult done = partial.getWriteResult();
                 announcement.add(session, changes(announcement, targets, before, failed(partial), done.getUpserts()));
-            } else if (steps.size() > 1) {
-                announcement.addEverything(steps.get(0).options()); // The driver may have sent some batches.
+            } else if (steps.size() > 1 || steps.get(0).many()) {
+                announcement.addEverything(steps.get(0).options()); // Some batches or documents may have gone through.
             }
             throw e;
         }
@@ -163,8 +167,7 @@ final class Bulk {
     private BitSet failed(MongoBulkWriteException partial) {
         BitSet failed = new BitSet();
         for (BulkWriteError error : partial.getWriteErrors()) {
-            Statement statement = steps.get(error.getIndex()).statement();
-            failed.set(error.getIndex(), statement == null || !statement.many());
+            failed.set(error.getIndex(), !steps.get(error.getIndex()).many());
             if (ordered) {
                 failed.set(error.getIndex() + 1, steps.size());
             }

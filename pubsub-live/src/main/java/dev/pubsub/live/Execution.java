@@ -6,6 +6,7 @@ import com.mongodb.MongoQueryException;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.Collation;
 import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.Statement.Outcome;
 import dev.pubsub.live.bson.ValueKey;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
@@ -192,11 +194,20 @@ final class Execution {
     }
 
     private void gather(Op op, Map<ValueKey, BsonDocument> targets, boolean exact) {
-        if (targets.isEmpty()) {
+        boolean unknown = targets.isEmpty() || mayTakeOthers(targets.keySet());
+        if (unknown) {
             announcement.addEverything(statement.options());
-        } else {
-            announcement.add(session, changes(op, targets, exact));
         }
+        // Meteor hears no re-query, so it is told of the likely ones.
+        if (!unknown || source.context.meteor()) {
+            announcement.add(session, changes(op, targets, exact && !unknown));
+        }
+    }
+
+    /** Under a write's own collation the id "ADA" may take "ada". Under the collection's, the two cannot both exist. */
+    private boolean mayTakeOthers(Set<ValueKey> ids) {
+        Collation own = statement.selection().collation();
+        return own != null && source.store.collates(own) && ids.stream().anyMatch(id -> Documents.hasText(id.value()));
     }
 
     private List<Change> changes(Op op, Map<ValueKey, BsonDocument> targets, boolean exact) {

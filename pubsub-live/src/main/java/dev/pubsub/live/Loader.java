@@ -105,10 +105,13 @@ final class Loader {
         (result.isSound() ? routine : urgent).add(result);
     }
 
-    /** Fetches a result that cannot show this round's changes otherwise. One that is failing keeps its pace. */
+    /**
+     * Fetches a result that cannot show this round's changes otherwise. One that is failing waits for its retry, unless
+     * that has begun and so may miss them.
+     */
     void repair(Result result) {
         Schedule schedule = schedules.get(result);
-        if (schedule != null && schedule.failures == 0) {
+        if (schedule != null && (schedule.failures == 0 || fetches.containsKey(result))) {
             repairs.add(request(result));
         }
     }

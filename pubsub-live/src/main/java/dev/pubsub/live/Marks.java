@@ -43,10 +43,22 @@ final class Marks {
         List<Mark> marks = byId.computeIfAbsent(event.requireId(), id -> new ArrayList<>(2));
         count -= marks.size();
         if (!event.synthetic()) {
+            if (marks.stream().anyMatch(earlier -> countsForOthers(earlier, mark))) {
+                event = event.bare(); // Counts for every query, so it can stand for both.
+            }
             marks.removeIf(earlier -> earlier.via().equals(via));
         }
         marks.add(new Mark(via, event));
         count += marks.size();
+    }
+
+    /** Whether a query might take the earlier of two real changes from this topic, and the later from another. */
+    private static boolean countsForOthers(Mark earlier, Mark later) {
+        List<String> topics = later.event().topics();
+        return earlier.via().equals(later.via())
+                && !earlier.event().synthetic()
+                && !topics.isEmpty()
+                && !topics.equals(earlier.event().topics());
     }
 
     boolean isEmpty() {

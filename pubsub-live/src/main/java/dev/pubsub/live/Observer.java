@@ -7,7 +7,8 @@ import org.bson.Document;
  * Hears how the result of a live query changes.
  *
  * <p>Applied to a list in the order given, {@link #added}, {@link #changed}, {@link #moved} and {@link #removed} keep
- * it equal to the result. One observer's callbacks never overlap. They may block, throw, write and close; an exception
+ * it equal to the result, provided that the projection keeps {@code _id}: without it, equal documents cannot be told
+ * apart, so use {@link #settled}. One observer's callbacks never overlap. They may block, throw, write and close; an exception
  * is logged and the next callback follows. An observer that falls behind gets several changes folded into one. Each
  * document is the observer's own copy.
  */

@@ -70,8 +70,9 @@ final class Result {
         return indexable ? Equality.of(query.filter()) : List.of();
     }
 
+    /** Not from a topic's earlier listener: that has no queries left, so nothing is read for its events. */
     boolean hears(Listener listener, Event event) {
-        return listeners.containsKey(listener.topic) && event.countsOn(listener.topic, listeners::containsKey);
+        return listener.equals(listeners.get(listener.topic)) && event.countsOn(listener.topic, listeners::containsKey);
     }
 
     boolean isLoaded() {

@@ -19,6 +19,7 @@ final class Source {
     final CollectionConfig config;
     final Store store;
     final Topics topics;
+    final SyntheticInserts syntheticInserts = new SyntheticInserts();
     private final EventFormat controlFormat;
     private final EventFormat changeFormat;
 

@@ -10,11 +10,13 @@ import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoCommandException;
 import com.mongodb.MongoWriteConcernException;
 import com.mongodb.WriteConcern;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import com.mongodb.client.model.UpdateManyModel;
 import com.mongodb.event.CommandListener;
 import com.mongodb.event.CommandSucceededEvent;
 import dev.pubsub.Dispatcher;
@@ -23,6 +25,7 @@ import dev.pubsub.Message;
 import dev.pubsub.PubSub;
 import dev.pubsub.PubSubException;
 import dev.pubsub.testkit.ChildJvm;
+import dev.pubsub.testkit.RedisServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -183,6 +186,18 @@ class FaultsTest extends LiveFixture {
     }
 
     @Test
+    void aBulkWriteOfOneModelThatFailsMidwayIsAnnounced() {
+        stored.insertMany(docs("{_id: 1}", "{_id: 2}"));
+        Watched watched = watch(items().find());
+        LiveCollection items = items();
+        stored.updateOne(eq(1), set("a", 1)); // As if the server had got this far.
+        failCommand(doc("{times: 1}"), "{failCommands: ['update'], errorCode: 8}");
+        assertThatThrownBy(() -> items.bulkWrite(List.of(new UpdateManyModel<>(doc("{}"), set("a", 1)))))
+                .isExactlyInstanceOf(MongoCommandException.class);
+        watched.await("{_id: 1, a: 1}", "{_id: 2}");
+    }
+
+    @Test
     void aDocumentTooLargeForAnEventIsRead() {
         Consumer<CollectionConfig> trusting = config -> config.protectAgainstRaces(false);
         Watched watched = watch(node().collection("items", trusting).find().projection(exclude("big")));
@@ -240,6 +255,24 @@ class FaultsTest extends LiveFixture {
         afterNext("insert", () -> members.addAll(bus.members("items::~control")));
         items().insertOne(doc("{}"));
         assertThat(members).hasSize(1);
+    }
+
+    @Test
+    void aWriterWhoseMembershipWasRefusedTriesAgain() {
+        RedisServer redis = Servers.redis();
+        redis.command("ACL", "SETUSER", "writer", "off", ">secret", "~*", "&*", "+@all");
+        String place = redis.address() + "?namespace=" + database.getName();
+        PubSub bus = closing(
+                PubSub.builder().route("*", "redis://writer:secret@" + place).build());
+        LiveCollection items = node(bus).collection("items");
+        items.insertOne(doc("{}"));
+        refused(() -> bus.subscribe("any", message -> {}), "password");
+        redis.command("ACL", "SETUSER", "writer", "on");
+        PubSub other = closing(PubSub.builder().route("*", "redis://" + place).build());
+        eventually(() -> {
+            items.insertOne(doc("{}"));
+            assertThat(other.members("items::~control")).hasSize(1);
+        });
     }
 
     @Test

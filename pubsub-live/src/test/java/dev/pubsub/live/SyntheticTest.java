@@ -92,4 +92,39 @@ class SyntheticTest extends LiveFixture {
         watched.awaitCalls("changed 1", "settled");
         watched.await("{_id: 1, s: 'text', a: 1}");
     }
+
+    @Test
+    void anotherNodeChangesASyntheticInsertOnceWhereverItIsShown() {
+        LiveCollection observing = itemsByOwner();
+        Watched tenant = watch(observing.withNamespace("a").find(eq("owner", "a")));
+        Watched direct = watch(observing.find(eq(1)));
+        itemsByOwner().synthetic().insert(doc("{_id: 1, owner: 'a', n: 0}"));
+        tenant.awaitIds(1);
+        direct.awaitIds(1);
+        observing.synthetic().update(1, inc("n", 1));
+        observing.withNamespace("a").synthetic().update(1, inc("n", 1));
+        tenant.await("{_id: 1, owner: 'a', n: 2}");
+        direct.await("{_id: 1, owner: 'a', n: 2}");
+        itemsByOwner().synthetic().remove(1);
+        tenant.awaitIds();
+        direct.awaitIds();
+    }
+
+    @Test
+    void aNodesChangesFollowItsSyntheticInsertToTheNamespace() {
+        Watched watched = watch(itemsByOwner().withNamespace("a").find(gt("n", 0)));
+        SyntheticWrites writes = itemsByOwner().synthetic();
+        for (int id = 1; id <= 20; id++) {
+            writes.insert(doc("{owner: 'a', n: 0}").append("_id", id));
+            writes.update(id, inc("n", 1));
+            if (id < 20) {
+                writes.remove(id);
+            }
+        }
+        watched.await("{_id: 20, owner: 'a', n: 1}");
+    }
+
+    private LiveCollection itemsByOwner() {
+        return node().collection("items", config -> config.namespaceFrom(document -> document.getString("owner")));
+    }
 }

@@ -50,6 +50,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Each write against the bare driver on a twin collection, and what it announces. */
 class WritesTest extends LiveFixture {
     private static final UpdateOptions UPSERT = new UpdateOptions().upsert(true);
+    private static final Collation CASELESS = Collation.builder()
+            .locale("en")
+            .collationStrength(CollationStrength.SECONDARY)
+            .build();
 
     /** A method of both {@link LiveCollection} and {@link MongoCollection}, with its arguments. */
     private record Call(String method, List<Object> arguments) {
@@ -77,10 +81,6 @@ class WritesTest extends LiveFixture {
     }
 
     private static List<Call> calls() {
-        Collation caseless = Collation.builder()
-                .locale("en")
-                .collationStrength(CollationStrength.SECONDARY)
-                .build();
         return List.of(
                 call("insertOne", doc("{_id: 1, a: 1, s: 'x', list: [1, 2]}")),
                 call("insertOne", doc("{_id: 1}")),
@@ -91,7 +91,7 @@ class WritesTest extends LiveFixture {
                 call("updateOne", eq(1), set("b", 1)),
                 call("updateOne", eq(1), set("b", 1)),
                 call("updateOne", eq("s", "x"), set("b", 1)),
-                call("updateOne", eq("s", "X"), set("b", 2), new UpdateOptions().collation(caseless)),
+                call("updateOne", eq("s", "X"), set("b", 2), new UpdateOptions().collation(CASELESS)),
                 call("updateOne", eq("list", 2), set("list.$", 5)),
                 call(
                         "updateOne",
@@ -194,15 +194,33 @@ class WritesTest extends LiveFixture {
         assertThat(commands).containsExactly("insert", "update", "findAndModify", "delete");
     }
 
-    @Test
-    void aWriteToVeryManyDocumentsIsOneRequery() {
-        stored.insertMany(numbered(0, Announcement.MAX_IDS + 1));
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWriteIsSeenWhenItsCollationConfusesTwoIds(boolean many) {
+        stored.insertMany(docs("{_id: 'ada', due: false}", "{_id: 'ADA', due: true}"));
+        Watched watched = watch(items().find(eq("done", true)));
+        LiveCollection items = items();
+        UpdateOptions caseless = new UpdateOptions().collation(CASELESS);
+        afterNext("find", () -> stored.updateOne(eq("ada"), set("due", true)));
+        if (many) {
+            items.updateMany(eq("due", true), set("done", true), caseless);
+        } else {
+            items.updateOne(eq("due", true), set("done", true), caseless);
+        }
+        watched.await(stored.find(eq("done", true)).sort(ascending("_id")));
+        assertThat(watched.ids()).contains("ada");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {Announcement.MAX_IDS + 1, 5 * Announcement.MAX_IDS})
+    void aWriteToVeryManyDocumentsIsOneRequery(int count) {
+        stored.insertMany(numbered(0, count));
         LiveCollection items = items();
         Watched own = watch(items.find().sort(ascending("n")).limit(2));
         Watched remote = watch(items().withNamespace("any").find(eq("n", -5)));
         List<ChangeEvent> events = events(items());
-        assertThat(items.updateMany(doc("{}"), mul("n", -1)).getMatchedCount()).isEqualTo(Announcement.MAX_IDS + 1);
-        assertThat(own.ids()).containsExactly(Announcement.MAX_IDS, Announcement.MAX_IDS - 1);
+        assertThat(items.updateMany(doc("{}"), mul("n", -1)).getMatchedCount()).isEqualTo(count);
+        assertThat(own.ids()).containsExactly(count - 1, count - 2);
         remote.awaitIds(5);
         eventually(() -> assertThat(events).extracting(ChangeEvent::kind).containsExactly(Kind.REQUERY));
     }
