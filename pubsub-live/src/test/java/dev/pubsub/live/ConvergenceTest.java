@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -38,6 +39,7 @@ class ConvergenceTest extends LiveFixture {
     private static final int NODES = 3;
     private static final int IDS = 60;
     private static final int OWNERS = 3;
+    private static final int BURSTS = 15;
 
     /** Makes the bus of a node, and something go wrong with it. */
     private record Backend(Supplier<PubSub> bus, BiConsumer<Random, PubSub> fault, Consumer<PubSub> heal) {}
@@ -147,7 +149,7 @@ class ConvergenceTest extends LiveFixture {
                 Random own = new Random(seeds[worker]);
                 for (int step = 0; step < 40; step++) {
                     if (worker < NODES) {
-                        write(own, nodes.get(worker));
+                        write(own, nodes.get(worker).withOptimistic(own.nextBoolean()));
                     }
                     if (faults && worker < NODES && step % 10 == 0) {
                         backend.heal().accept(buses.get(worker));
@@ -162,15 +164,37 @@ class ConvergenceTest extends LiveFixture {
                 }
             });
             buses.forEach(backend.heal());
-            for (Observed each : observed) {
+            awaitFresh(seed, observed);
+        }
+        // A later write to a document mends an earlier mistake, so these bursts are short and each is checked.
+        for (int burst = 0; burst < BURSTS; burst++) {
+            observed.remove(0).watched().query().close();
+            long[] seeds = random.longs(NODES).toArray();
+            // The writes fall between the server's answer to a new query and its rows being shown.
+            CompletableFuture<Void> answered = new CompletableFuture<>();
+            CompletableFuture<Void> written = answered.thenRun(() -> ScenariosTest.inParallel(NODES, worker -> {
+                Random own = new Random(seeds[worker]);
+                for (int step = 0; step < 3; step++) {
+                    write(own, nodes.get(worker).withOptimistic(false));
+                }
+            }));
+            afterNext("find", () -> answered.complete(null));
+            observed.add(observe(random, nodes.get(burst % NODES), namespaced));
+            answered.complete(null); // A query that shares a result sends no find.
+            written.join();
+            awaitFresh(seed, observed);
+        }
+    }
+
+    private static void awaitFresh(long seed, List<Observed> observed) {
+        for (Observed each : observed) {
+            eventually(() -> {
                 List<Document> fresh = each.fresh().get();
-                eventually(() -> {
-                    String where = "seed " + seed + ": " + each.description();
-                    assertThat(each.watched().query().documents()).as(where).isEqualTo(fresh);
-                    assertThat(each.watched().recorder().list()).as(where).isEqualTo(fresh);
-                    assertThat(each.watched().recorder().isStale()).as(where).isFalse();
-                });
-            }
+                String where = "seed " + seed + ": " + each.description();
+                assertThat(each.watched().query().documents()).as(where).isEqualTo(fresh);
+                assertThat(each.watched().recorder().list()).as(where).isEqualTo(fresh);
+                assertThat(each.watched().recorder().isStale()).as(where).isFalse();
+            });
         }
     }
 
@@ -241,8 +265,7 @@ class ConvergenceTest extends LiveFixture {
                         "{$set: {owner: " + random.nextInt(OWNERS) + "}}"));
     }
 
-    private static void write(Random random, LiveCollection collection) {
-        LiveCollection items = collection.withOptimistic(random.nextBoolean());
+    private static void write(Random random, LiveCollection items) {
         // Half the writes go to a few documents, so that they race.
         Bson id = eq(random.nextInt(random.nextBoolean() ? 4 : IDS));
         try {
