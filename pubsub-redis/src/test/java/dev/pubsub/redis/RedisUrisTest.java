@@ -21,6 +21,7 @@ class RedisUrisTest {
             redis://h?database=2&logSize=1MiB&logAge=30m  | redis://h:6379/2
             redis-sentinel://a,b:1/4#main                 | redis-sentinel://a:26379,b:1/4#main
             rediss-sentinel://a?sentinelMasterId=main     | rediss-sentinel://a:26379#main
+            redis-sentinel://a#m?sentinelPassword=hunter2 | redis-sentinel://a:26379#m
             rediss-cluster://hunter2@a,b:7001/0           | rediss-cluster://a:6379,b:7001
             """)
     void theServerIsNamedWithoutCredentials(String uri, String name) {
@@ -41,6 +42,7 @@ class RedisUrisTest {
             redis://:hunter2@a,b                             | several hosts
             redis://:hunter2@h#main                          | only a redis-sentinel URI
             redis://:hunter2@h?namespce=shop                 | 'namespce' is not a parameter
+            redis://h:6379,password=hunter2                  | expected scheme://
             redis://h?password=hunter2                       | 'password' is not a parameter
             redis://:hunter2@h?verifyPeer=none               | 'verifyPeer' is not a parameter of redis URIs
             redis://:hunter2@h?namespace=a{b}                | namespace must be

@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
  */
 public final class AdapterUri {
     private static final Pattern SHAPE =
-            Pattern.compile("(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?<user>[^/?#]*@)?(?<place>[^?#@]+)"
-                    + "(?:\\?(?<query>[^#]*))?(?<fragment>#[^@]*)?");
+            Pattern.compile("(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?<user>[^/?#]*@)?(?<place>[^?#@=]+)"
+                    + "(?:\\?(?<query>[^#]*))?(?:(?<fragment>#[^@?&=]*)(?:[?&](?<late>[^#]*))?)?");
     private static final Pattern AT_IN_NAME = Pattern.compile("(^|&)[^=&]*@");
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,12}) ?(?:([kmg])i?)?b?");
 
@@ -34,7 +34,7 @@ public final class AdapterUri {
         place = parts.group("place");
         fragment = orEmpty(parts, "fragment");
         Pattern.compile("&")
-                .splitAsStream(orEmpty(parts, "query"))
+                .splitAsStream(query(parts))
                 .filter(parameter -> !parameter.isEmpty())
                 .forEach(parameters::add);
     }
@@ -52,10 +52,15 @@ public final class AdapterUri {
 
     /** An unencoded {@code ?} in a password would make its first half look like a host, which errors show. */
     private static boolean hasStrayAt(Matcher parts) {
-        String query = orEmpty(parts, "query");
+        String query = query(parts);
         return parts.group("user") == null
                 ? query.contains("@")
                 : AT_IN_NAME.matcher(query).find();
+    }
+
+    /** People also add parameters to a URI that ends in a fragment. */
+    private static String query(Matcher parts) {
+        return orEmpty(parts, "query") + "&" + orEmpty(parts, "late");
     }
 
     /** The scheme, in lower case. */

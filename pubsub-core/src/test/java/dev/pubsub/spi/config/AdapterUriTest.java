@@ -32,6 +32,16 @@ class AdapterUriTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"#main?a=b&password=secret", "?a=b#main&password=secret", "?a=b#main?password=secret"})
+    void takesParametersAfterTheFragment(String end) {
+        AdapterUri uri = AdapterUri.parse("redis-sentinel://host" + end);
+
+        assertThat(uri).hasToString("redis-sentinel://host#main");
+        assertThat(uri.take("password")).hasValue("secret");
+        assertThat(uri.forDriver()).isEqualTo("redis-sentinel://host?a=b#main");
+    }
+
+    @ParameterizedTest
     @CsvSource({"4096, 4096", "8k, 8192", "16MiB, 16777216", "16%20mb, 16777216", "3G, 3221225472"})
     void readsSizes(String text, long bytes) {
         assertThat(AdapterUri.parse("redis://host?logSize=" + text)
@@ -47,6 +57,9 @@ class AdapterUriTest {
         "redis://ada:secret/x@host, percent-encoded",
         "redis://ada:secret?x@host, percent-encoded",
         "redis://ada:secret#x@host, percent-encoded",
+        "redis://ada:secret#x?y=z@host, percent-encoded",
+        "'redis://host:6379,password=secret', expected scheme://",
+        "'redis-sentinel://host#main,password=secret', expected scheme://",
         "redis://ada:secret@host?namespace=a&namespace=b, more than once",
         "redis://ada:secret@host?namespace=%zz, two hex digits",
         "redis://ada:secret@host?namespace=, namespace must be",
