@@ -1,6 +1,7 @@
 package dev.pubsub.mongo;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.mongodb.CursorType;
 import com.mongodb.MongoException;
@@ -57,6 +58,15 @@ final class CappedLog {
         this.capacity = capacity;
         this.primary = primary;
         collection = database.getCollection(name, RawBsonDocument.class);
+    }
+
+    /** The same log, with another limit on each operation. */
+    CappedLog withTimeout(int seconds) {
+        return new CappedLog(database.withTimeout(seconds, SECONDS), name, uuid, capacity, primary);
+    }
+
+    MongoDatabase database() {
+        return database;
     }
 
     String name() {

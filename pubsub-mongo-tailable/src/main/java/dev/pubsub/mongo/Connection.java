@@ -10,12 +10,6 @@ import com.mongodb.client.MongoDatabase;
 
 /** One link's view of the database, with the settings that the delivery rules need, whatever the client's are. */
 final class Connection {
-    /**
-     * Nothing else frees a thread that reads from a silent server. It is under core's deadline, so that users see the
-     * driver's account of what went wrong.
-     */
-    private static final int TIMEOUT_SECONDS = 5;
-
     private final MongoDatabase database;
     private final Runnable closeClient;
 
@@ -24,7 +18,7 @@ final class Connection {
                 .withReadPreference(ReadPreference.primary())
                 .withReadConcern(ReadConcern.MAJORITY)
                 .withWriteConcern(WriteConcern.MAJORITY)
-                .withTimeout(TIMEOUT_SECONDS, SECONDS);
+                .withTimeout(Patience.USUAL_SECONDS, SECONDS);
         this.closeClient = closeClient;
     }
 

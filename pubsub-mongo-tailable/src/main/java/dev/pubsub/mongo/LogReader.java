@@ -24,6 +24,7 @@ final class LogReader implements Log {
     private static final int ATTEMPTS = 8;
 
     private final CappedLog log;
+    private final Patience.Allowance allowance;
     private final Trail trail;
     private final Receiver receiver;
     private final Workers workers;
@@ -31,8 +32,9 @@ final class LogReader implements Log {
     private final ConcurrentLinkedDeque<Parked> parked = new ConcurrentLinkedDeque<>();
     private volatile boolean closed;
 
-    LogReader(CappedLog log, Trail trail, Receiver receiver, Workers workers) {
+    LogReader(CappedLog log, Patience.Allowance allowance, Trail trail, Receiver receiver, Workers workers) {
         this.log = log;
+        this.allowance = allowance;
         this.trail = trail;
         this.receiver = receiver;
         this.workers = workers;
@@ -47,7 +49,7 @@ final class LogReader implements Log {
 
     @Override
     public CompletionStage<Page> read(String from, boolean inclusive, String upTo, int maxBytes) {
-        return workers.call(() -> {
+        return allowance.track(workers.call(() -> {
             for (int attempt = 1; ; attempt++) {
                 try {
                     return page(from, inclusive, upTo, maxBytes);
@@ -57,7 +59,7 @@ final class LogReader implements Log {
                     }
                 }
             }
-        });
+        }));
     }
 
     void closeIdleCursors() {

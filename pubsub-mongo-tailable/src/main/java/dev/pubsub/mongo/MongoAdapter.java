@@ -23,6 +23,7 @@ public final class MongoAdapter implements Adapter {
     private final Settings settings;
     private final Workers workers = new Workers();
     private final Trail trail = new Trail();
+    private final Patience patience = new Patience();
     private volatile int maxPayload;
 
     private MongoAdapter(Builder builder) {
@@ -74,9 +75,10 @@ public final class MongoAdapter implements Adapter {
         return workers.call(() -> {
             Connection connection = connections.take();
             try {
-                CappedLog log = LogSetup.open(connection.database(), settings);
+                Patience.Allowance allowance = patience.forNextLink();
+                CappedLog log = LogSetup.open(connection.database(), settings).withTimeout(allowance.seconds());
                 maxPayload = (int) Math.min(settings.maxPayload(), log.capacity() / 4);
-                return new MongoLink(connection, log, trail, settings.namespace(), receiver, workers);
+                return new MongoLink(connection, log, allowance, trail, settings.namespace(), receiver, workers);
             } catch (RuntimeException e) {
                 connections.giveBack(connection);
                 throw e;

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class MongoLink implements Link {
     private final Connection connection;
     private final CappedLog log;
+    private final Patience.Allowance allowance;
     private final Trail trail;
     private final Receiver receiver;
     private final Workers workers;
@@ -31,15 +32,23 @@ final class MongoLink implements Link {
     private volatile @Nullable Tail tail;
     private volatile boolean closed;
 
-    MongoLink(Connection connection, CappedLog log, Trail trail, String namespace, Receiver receiver, Workers workers) {
+    MongoLink(
+            Connection connection,
+            CappedLog log,
+            Patience.Allowance allowance,
+            Trail trail,
+            String namespace,
+            Receiver receiver,
+            Workers workers) {
         this.connection = connection;
         this.log = log;
+        this.allowance = allowance;
         this.trail = trail;
         this.receiver = receiver;
         this.workers = workers;
         writer = workers.newLane();
-        reader = new LogReader(log, trail, receiver, workers);
-        registry = new MongoRegistry(connection.database(), namespace, receiver, workers);
+        reader = new LogReader(log, allowance, trail, receiver, workers);
+        registry = new MongoRegistry(log.database(), namespace, receiver, workers);
     }
 
     @Override
@@ -65,10 +74,10 @@ final class MongoLink implements Link {
 
     @Override
     public CompletionStage<Void> broadcast(Batch batch) {
-        return Workers.run(
+        return allowance.track(Workers.run(
                 writer,
                 () -> log.append(
-                        EntryWriter.encode(batch, ThreadLocalRandom.current().nextLong())));
+                        EntryWriter.encode(batch, ThreadLocalRandom.current().nextLong()))));
     }
 
     @Override
@@ -101,6 +110,7 @@ final class MongoLink implements Link {
     @Override
     public void close() {
         closed = true;
+        allowance.linkEnded();
         writer.shutdown();
         workers.run(() -> {
             try {
