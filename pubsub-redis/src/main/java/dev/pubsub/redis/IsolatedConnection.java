@@ -15,7 +15,9 @@ import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.RedisCommand;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
@@ -27,8 +29,11 @@ import org.jspecify.annotations.Nullable;
  * would run the rest of a MULTI as ordinary commands.
  */
 final class IsolatedConnection {
+    private static final int MAX_REMEMBERED_TOPICS = 1024;
+
     private final String address;
     private final StatefulRedisConnection<String, String> socket;
+    private final Set<String> allowedTopics = new HashSet<>();
     private boolean checked;
     private boolean watching;
     private boolean closed;
@@ -62,19 +67,32 @@ final class IsolatedConnection {
         return socket.sync();
     }
 
-    /** Runs these commands unless they have passed on this connection before. */
-    void checkOnce(Supplier<List<RedisCommand<String, String, ?>>> checks) {
+    /** Runs the check unless it has passed on this connection before. */
+    void checkOnce(Supplier<RedisCommand<String, String, ?>> check) {
         if (!checked) {
-            for (RedisCommand<String, String, ?> check : checks.get()) {
-                AsyncCommand<String, String, ?> answer = new AsyncCommand<>(check);
-                socket.dispatch(answer);
-                try {
-                    await(answer, socket.getTimeout());
-                } catch (RuntimeException e) {
-                    throw Errors.explain(e);
-                }
-            }
+            require(check.get());
             checked = true;
+        }
+    }
+
+    /** Runs the check unless each of the topics has lately passed it on this connection. */
+    void checkTopics(List<String> topics, Supplier<RedisCommand<String, String, ?>> check) {
+        if (!allowedTopics.containsAll(topics)) {
+            require(check.get());
+            if (allowedTopics.size() >= MAX_REMEMBERED_TOPICS) {
+                allowedTopics.clear();
+            }
+            allowedTopics.addAll(topics);
+        }
+    }
+
+    private void require(RedisCommand<String, String, ?> check) {
+        AsyncCommand<String, String, ?> answer = new AsyncCommand<>(check);
+        socket.dispatch(answer);
+        try {
+            await(answer, socket.getTimeout());
+        } catch (RuntimeException e) {
+            throw Errors.explain(e);
         }
     }
 

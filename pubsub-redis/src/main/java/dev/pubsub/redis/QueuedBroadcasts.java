@@ -58,17 +58,23 @@ final class QueuedBroadcasts {
             return slices.stream().map(QueuedBroadcasts::publish).toList();
         }
         Appender appender = adapter.appender(0);
-        connection.checkOnce(() -> {
+        List<String> topics = topics();
+        connection.checkOnce(() -> eval(appender.mark()));
+        connection.checkTopics(topics, () -> {
             Names names = adapter.names(0);
-            List<byte[]> channel = List.of(names.channel(slices.get(0).topic()));
-            return List.of(eval(appender.mark()), eval(MAY_APPEND.call(names.logKeys(), channel)));
+            return eval(MAY_APPEND.call(
+                    names.logKeys(), topics.stream().map(names::channel).toList()));
         });
         return List.of(eval(appender.append(new Batch(host.nodeId(), 0, slices))));
     }
 
     /** Waits until a later broadcast of this thread cannot overtake these. */
     void committed() {
-        slices.stream().map(Slice::topic).distinct().forEach(host::afterAppend);
+        topics().forEach(host::afterAppend);
+    }
+
+    private List<String> topics() {
+        return slices.stream().map(Slice::topic).distinct().toList();
     }
 
     private boolean isPlain() {

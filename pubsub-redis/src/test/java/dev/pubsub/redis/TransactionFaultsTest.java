@@ -191,6 +191,27 @@ class TransactionFaultsTest extends TransactionFixture {
         assertThat(server().command("GET", key)).isNull();
     }
 
+    @ParameterizedTest(name = "on a connection that has broadcast before: {0}")
+    @ValueSource(booleans = {false, true})
+    void oneForbiddenTopicCommitsNothing(boolean used) {
+        String allowed = "&" + namespace + ":{bus}:0:count";
+        server().command("ACL", "SETUSER", namespace, "on", ">s3cret", "~*", "resetchannels", allowed, "+@all");
+        RedisTransactions transactions =
+                node("redis://" + namespace + ":s3cret@" + server().address()).transactions();
+        if (used) {
+            transactions.run(this::incrementAloud);
+        }
+
+        assertThatThrownBy(() -> transactions.run(tx -> {
+                    long count = incrementAloud(tx);
+                    tx.broadcast("forbidden", "news");
+                    return count;
+                }))
+                .isExactlyInstanceOf(PubSubException.class)
+                .hasMessageContainingAll("lacks an ACL permission", "forbidden");
+        assertThat(server().command("GET", key)).isEqualTo(used ? "1" : null);
+    }
+
     @Test
     void aSentinelFailoverMovesTheTransactionToTheNewMaster() {
         RedisSentinel sentinel = closing(RedisSentinel.start());
