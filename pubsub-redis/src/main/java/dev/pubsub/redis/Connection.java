@@ -44,6 +44,7 @@ final class Connection {
     private final RedisURI server;
     private final StatefulRedisPubSubConnection<byte[], ByteBuffer> socket;
     private final Map<Integer, User> users = new ConcurrentHashMap<>();
+    private final Transfers transfers = new Transfers();
     private final AtomicReference<@Nullable Throwable> ended = new AtomicReference<>();
     private CompletableFuture<?> changes = CompletableFuture.completedFuture(null);
     private volatile @Nullable CompletableFuture<Connection> publisher;
@@ -97,12 +98,18 @@ final class Connection {
         }
     }
 
-    /** Removes a link, and closes the socket after the last. */
+    /** Removes a link, and closes the socket after the last, or if the link leaves it clogged. */
     void leave(int partition, User user) {
         socket.removeListener(user.listener());
-        if (users.remove(partition, user) && users.isEmpty()) {
-            end(new RedisException("the connection was closed"));
+        boolean clogged = transfers.abandon(partition);
+        if (users.remove(partition, user) && (clogged || users.isEmpty())) {
+            end(new RedisException(clogged ? "the server does not answer" : "the connection was closed"));
         }
+    }
+
+    /** Notes that a link is waiting for a command that may carry megabytes. */
+    <T> CompletableFuture<T> transfer(int partition, CompletableFuture<T> answer) {
+        return transfers.track(partition, answer);
     }
 
     /** Closes the socket and breaks every link on it. */
@@ -155,9 +162,18 @@ final class Connection {
         return ended.get() != null;
     }
 
-    /** Ends the connection unless the answer comes in time: for waits that core may abandon without telling us. */
+    /**
+     * Ends the connection unless the answer comes in time: for waits that core may abandon without telling us. Behind a
+     * link's transfer only the answer fails, since that link will check the socket if it gives up.
+     */
     <T> CompletableFuture<T> orEnd(CompletableFuture<T> answer, Duration deadline) {
-        Future<?> timer = driver.schedule(deadline, () -> end(new RedisException("the server does not answer")));
+        Future<?> timer = driver.schedule(deadline, () -> {
+            if (transfers.isEmpty()) {
+                end(new RedisException("the server does not answer"));
+            } else {
+                answer.completeExceptionally(new RedisException("no answer behind another partition's transfer"));
+            }
+        });
         return answer.whenComplete((result, error) -> timer.cancel(false));
     }
 
@@ -166,8 +182,12 @@ final class Connection {
      * and it would never be closed.
      */
     void probe() {
-        orEnd(send(new Request(CommandType.PING), Function.identity()), PROBE_DEADLINE);
-        withOtherPublisher(Connection::probe);
+        probe(this);
+        withOtherPublisher(this::probe);
+    }
+
+    private void probe(Connection target) {
+        orEnd(target.send(new Request(CommandType.PING), Function.identity()), PROBE_DEADLINE);
     }
 
     /** Sends a command. {@code read} gets the reply on the I/O thread, before any later message is handed over. */

@@ -16,24 +16,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A link to one partition, with its log and the registry.
  *
  * <p>Its marks, reads and subscriptions share one {@link Connection}, so the reply to a mark is in order with the
- * slices. Only the I/O thread touches {@code head}.
+ * slices.
  */
 final class LogLink implements Link, Connection.User {
     private final Connection connection;
     private final Names names;
     private final Appender appender;
     private final Receiver receiver;
+    private final Epochs epochs;
     private final Pushes pushes;
     private final Channels channels;
     private final Executor encoder;
     private volatile Connection checked;
-    private @Nullable EntryId head;
 
     private LogLink(Connection connection, Names names, Appender appender, Receiver receiver) {
         this.connection = connection;
@@ -42,7 +41,8 @@ final class LogLink implements Link, Connection.User {
         this.receiver = receiver;
         encoder = connection.helperThread();
         checked = connection;
-        pushes = new Pushes(names, receiver);
+        epochs = new Epochs(receiver);
+        pushes = new Pushes(names, epochs, receiver);
         channels = new Channels(connection, names);
     }
 
@@ -93,10 +93,12 @@ final class LogLink implements Link, Connection.User {
     }
 
     private CompletionStage<Void> send(Script.Call append) {
-        return connection
-                .publisher()
-                .thenCompose(this::check)
-                .thenCompose(publisher -> append.run(publisher, id -> null));
+        return connection.transfer(
+                names.partition(),
+                connection
+                        .publisher()
+                        .thenCompose(this::check)
+                        .thenCompose(publisher -> append.run(publisher, id -> null)));
     }
 
     /** One address may lead a second socket to another server. An epoch belongs to one server, so it tells. */
@@ -120,7 +122,7 @@ final class LogLink implements Link, Connection.User {
     @Override
     public CompletionStage<Void> mark() {
         return appender.mark().run(connection, reply -> {
-            receiver.progress(readHead(reply).toString());
+            receiver.progress(readHead(reply));
             return null;
         });
     }
@@ -154,13 +156,9 @@ final class LogLink implements Link, Connection.User {
         receiver.broken(cause);
     }
 
-    /** A server that is a replica between two marks keeps its connections, and may have missed or lost messages. */
-    private EntryId readHead(List<byte[]> reply) {
-        EntryId newest = EntryId.of(Request.text(reply.get(0)));
-        if (head != null && head.log().equals(newest.log()) && head.epoch() != newest.epoch()) {
-            receiver.gap(StreamLog.NEW_PRIMARY);
-        }
-        head = newest;
+    private String readHead(List<byte[]> reply) {
+        String newest = EntryId.of(Request.text(reply.get(0))).toString();
+        epochs.see(newest);
         return newest;
     }
 }

@@ -21,6 +21,7 @@ final class Pushes extends RedisPubSubAdapter<byte[], ByteBuffer> {
     private static final int MAX_HEADER = 64;
 
     private final Names names;
+    private final Epochs epochs;
     private final Receiver receiver;
 
     /** The last header and its entry. A batch's slices all have the same one, so it is parsed once. */
@@ -29,8 +30,9 @@ final class Pushes extends RedisPubSubAdapter<byte[], ByteBuffer> {
     private @Nullable String entry;
     private boolean framesFollow;
 
-    Pushes(Names names, Receiver receiver) {
+    Pushes(Names names, Epochs epochs, Receiver receiver) {
         this.names = names;
+        this.epochs = epochs;
         this.receiver = receiver;
     }
 
@@ -73,6 +75,9 @@ final class Pushes extends RedisPubSubAdapter<byte[], ByteBuffer> {
         }
         header = ByteBuffer.wrap(start, 0, parts.end());
         entry = parts.group(1).equals("1") ? parts.group(2) : null;
+        if (entry != null) {
+            epochs.see(entry);
+        }
         return true;
     }
 

@@ -23,12 +23,14 @@ final class StreamLog implements Log {
     private static final Script OLDEST = new Script("oldest.lua");
 
     private final Connection connection;
+    private final int partition;
     private final List<byte[]> keys;
     private final Appender appender;
     private final Receiver receiver;
 
     StreamLog(Connection connection, Names names, Appender appender, Receiver receiver) {
         this.connection = connection;
+        this.partition = names.partition();
         this.keys = names.logKeys();
         this.appender = appender;
         this.receiver = receiver;
@@ -58,7 +60,8 @@ final class StreamLog implements Log {
                 bytes(end.log()),
                 bytes(end.streamId()),
                 bytes(maxBytes));
-        return READ.call(keys, arguments).run(connection, reply -> page(reply, wanted, end));
+        return connection.transfer(
+                partition, READ.call(keys, arguments).run(connection, reply -> page(reply, wanted, end)));
     }
 
     private Page page(List<byte[]> reply, @Nullable EntryId wanted, EntryId end) {

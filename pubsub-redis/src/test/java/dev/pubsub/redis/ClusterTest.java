@@ -9,6 +9,7 @@ import dev.pubsub.Subscription;
 import dev.pubsub.testkit.FaultProxy;
 import dev.pubsub.testkit.RedisCluster;
 import dev.pubsub.testkit.RedisServer;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -99,9 +100,7 @@ class ClusterTest extends Nodes {
         RedisCluster cluster = closing(RedisCluster.start());
         RedisServer shard = cluster.ownerOf(slot(0));
         FaultProxy proxy = closing(FaultProxy.to(shard.port()));
-        shard.command("CONFIG", "SET", "cluster-announce-port", proxy.port());
-        await().until(() -> cluster.nodes().stream()
-                .allMatch(node -> node.command("CLUSTER", "SLOTS").toString().contains(", " + proxy.port() + ",")));
+        announce(cluster, shard, proxy.port());
         PubSub node = node(cluster.uri());
         List<Heard> heard = TOPICS.subList(0, 4).stream()
                 .map(topic -> Heard.on(node.on(topic).fromNow()))
@@ -112,6 +111,30 @@ class ClusterTest extends Nodes {
         TOPICS.subList(0, 4).forEach(topic -> node.broadcast(topic, "during"));
         await().atMost(Duration.ofSeconds(10)).until(() -> proxy.accepted() > connections);
         heard.forEach(it -> it.expect("during"));
+    }
+
+    @Test
+    void rule6_aSlowUploadGetsThroughThoughItHoldsUpOtherPartitions() throws IOException {
+        RedisCluster cluster = closing(RedisCluster.start());
+        RedisServer shard = cluster.ownerOf(slot(0));
+        announce(cluster, shard, closing(new SlowUplink(shard.port(), 100_000)).port());
+        PubSub node = node(cluster.uri());
+        Heard own = Heard.on(node.on(TOPICS.get(0)));
+        Heard sibling = Heard.on(node.on(TOPICS.get(1)));
+
+        // 14 s: time for a sibling to give up, and for its next link to do so too.
+        String large = "x".repeat(1_400_000);
+        CompletableFuture<Void> stored = node.broadcast(TOPICS.get(0), large);
+        assertThat(stored).succeedsWithin(LIMIT);
+        send(node, TOPICS.get(1), "small");
+        own.expect(large);
+        sibling.expect("small");
+    }
+
+    private static void announce(RedisCluster cluster, RedisServer shard, int port) {
+        shard.command("CONFIG", "SET", "cluster-announce-port", port);
+        await().until(() -> cluster.nodes().stream()
+                .allMatch(node -> node.command("CLUSTER", "SLOTS").toString().contains(", " + port + ",")));
     }
 
     @Test

@@ -192,6 +192,19 @@ class OutageTest extends Nodes {
         Heard.on(second.on("t").after(lost)).expect(GAP, "0", "1");
     }
 
+    @Test
+    void rule8_aNewEpochOnASocketThatSurvivesIsAGapBeforeItsFirstMessage() {
+        Heard heard = Heard.on(node(shared.uri()).on("t"));
+        List<String> expected = new ArrayList<>();
+        // The reader's own mark could come first by chance, but not every time.
+        for (String text : numbers(0, 3)) {
+            shared.command("HSET", key("state"), "run", "another server");
+            send(node(shared.uri()), "t", text);
+            expected.addAll(List.of(GAP, text));
+            heard.expect(expected);
+        }
+    }
+
     private static void follow(RedisServer replica, RedisServer primary) {
         replica.command("REPLICAOF", "127.0.0.1", primary.port());
         await().until(() -> replica.info("master_link_status").equals("up"));
