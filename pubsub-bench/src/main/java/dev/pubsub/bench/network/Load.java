@@ -63,7 +63,7 @@ record Load(int topicCount, int payloadBytes, boolean skewed) {
         };
     }
 
-    /** Each message is sent when the one before has arrived. */
+    /** Each message is sent when the one before has arrived and is confirmed, as a blocking insert is. */
     Comparison.Round oneAtATime(Pipe.Opener opener) {
         return timed(opener, 0);
     }
@@ -92,8 +92,11 @@ record Load(int topicCount, int payloadBytes, boolean skewed) {
                     ByteBuffer.wrap(payload).putLong(intervalNanos == 0 ? System.nanoTime() : due);
                     pipe.publish(sent++ % topicCount, payload);
                     pipe.flush();
-                    if (intervalNanos == 0 && !arrived.tryAcquire(20, TimeUnit.SECONDS)) {
-                        throw new IllegalStateException("A message was lost");
+                    if (intervalNanos == 0) {
+                        if (!arrived.tryAcquire(20, TimeUnit.SECONDS)) {
+                            throw new IllegalStateException("A message was lost");
+                        }
+                        pipe.awaitConfirmation();
                     }
                 }
                 Meter.awaitExactly(sent, latency::getTotalCount);

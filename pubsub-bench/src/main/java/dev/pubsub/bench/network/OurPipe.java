@@ -38,6 +38,11 @@ record OurPipe(PubSub publisher, PubSub subscriber, List<String> topics) impleme
     }
 
     @Override
+    public void awaitConfirmation() {
+        publisher.flush();
+    }
+
+    @Override
     public void close() {
         publisher.close();
         subscriber.close();

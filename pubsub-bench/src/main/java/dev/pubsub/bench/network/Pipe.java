@@ -18,6 +18,9 @@ interface Pipe extends AutoCloseable {
     /** Sends what was held back. */
     default void flush() {}
 
+    /** Waits for the server to confirm what was sent, if sending did not. */
+    default void awaitConfirmation() {}
+
     @Override
     void close();
 }
