@@ -14,6 +14,9 @@
 
   <properties>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- Failsafe, unlike Surefire, ignores -DskipTests, and the *IT tests need servers. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencies>
