@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -77,9 +78,18 @@ final class BusOptions {
 
     /** The routes, of which one must take the topic: the library would keep it in this process, where nobody is. */
     List<Route> routesFor(String topic) {
+        return routesWithOne(route -> route.takes(topic), "the topic '" + topic + "'");
+    }
+
+    /** The routes, of which one must take some of the pattern's topics. */
+    List<Route> routesForPattern(String pattern) {
+        return routesWithOne(route -> route.takesSomeOf(pattern), "a topic that matches '" + pattern + "'");
+    }
+
+    private List<Route> routesWithOne(Predicate<Route> needed, String what) {
         List<Route> routes = routes();
-        if (!Misuse.ifRefused(() -> routes.stream().anyMatch(route -> route.takes(topic)))) {
-            throw new Misuse("No --route takes the topic '" + topic + "': add one, or --url for all other topics");
+        if (!Misuse.ifRefused(() -> routes.stream().anyMatch(needed))) {
+            throw new Misuse("No --route takes " + what + ": add one, or --url for all other topics");
         }
         return routes;
     }

@@ -5,6 +5,7 @@ import dev.pubsub.spi.Adapter;
 import dev.pubsub.spi.AdapterProvider;
 import dev.pubsub.spi.config.AdapterUri;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,6 +41,14 @@ record Route(String glob, String uri) {
             bus.broadcastLocal(topic, "");
         }
         return heard.get();
+    }
+
+    /** Asks the library too: with a silent server, a pattern is listening at once only if it needs no route. */
+    boolean takesSomeOf(String pattern) {
+        Adapter silent = (partition, receiver) -> new CompletableFuture<>();
+        try (PubSub bus = PubSub.builder().route(glob, silent).build()) {
+            return !bus.onPattern(pattern).subscribeAsync(message -> {}).isDone();
+        }
     }
 
     @Override

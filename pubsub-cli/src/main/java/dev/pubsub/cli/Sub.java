@@ -72,7 +72,7 @@ final class Sub implements Runnable {
     public void run() {
         checkOptions();
         MessageId start = parseAfter();
-        List<Route> routes = pattern ? bus.routes() : bus.routesFor(topic);
+        List<Route> routes = pattern ? bus.routesForPattern(topic) : bus.routesFor(topic);
         try (Node node = Node.connect("sub", bus, routes, console)) {
             SubscriptionBuilder subscription = subscriptionOn(node.pubsub());
             if (start != null) {

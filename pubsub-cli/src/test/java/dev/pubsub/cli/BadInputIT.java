@@ -39,6 +39,7 @@ class BadInputIT {
                     sub t --count redis://:hunter2@HOST           | --count
                     sub --url redis://HOST                        | TOPIC
                     sub --pattern a\\ --url redis://HOST          | glob
+                    sub --pattern u:* --route a:*=redis://HOST    | No --route takes a topic that matches 'u:*'
                     sub t --after yesterday --url redis://HOST    | message id
                     sub t --name LONG --url redis://HOST          | limit is 1024
                     who t --timeout soon --url redis://HOST       | --timeout

@@ -38,6 +38,16 @@ class RoutingIT {
     }
 
     @Test
+    void aPatternThatOnlyOverlapsARouteHearsThatRoute() {
+        List<String> routes = List.of("--route", "admin:*=" + Servers.REDIS.freshBus());
+        Run bans = routed(routes, "sub", "--pattern", "*:ban", "--count=1").listening();
+
+        routed(routes, "pub", "admin:ban", "eve").succeeds();
+
+        assertThat(bans.succeeds().lines()).containsExactly("eve");
+    }
+
+    @Test
     void aRedisNodeReceivesOnlyTheTopicsThatItSubscribedTo() {
         String url = Servers.REDIS.freshBus();
         try (FaultProxy proxy = FaultProxy.to(Servers.REDIS_SERVER.port());
