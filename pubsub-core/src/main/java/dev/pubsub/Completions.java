@@ -10,7 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Completes the futures that users hold, on the pool, because completing one runs its callbacks. */
+/** Completes the futures that users hold, on a pool, because completing one runs its callbacks. */
 final class Completions {
     /** Half the pool: callbacks that block on a later batch must leave threads to complete that one. */
     private static final int MAX_THREADS_PER_GROUP = 128;

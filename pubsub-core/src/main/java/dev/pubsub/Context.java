@@ -74,7 +74,7 @@ final class Context {
         return new Serial(noticePool);
     }
 
-    void onPool(Runnable task) {
+    void onNoticePool(Runnable task) {
         noticePool.execute(task);
     }
 

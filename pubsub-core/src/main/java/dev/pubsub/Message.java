@@ -53,7 +53,7 @@ public final class Message {
         return new String(payload, UTF_8);
     }
 
-    /** The id of the node that broadcast it. Empty on a plain route. */
+    /** The id of the node that broadcast it. Empty on a plain route, or if its sender gave none. */
     public Optional<String> sender() {
         return Optional.ofNullable(sender);
     }

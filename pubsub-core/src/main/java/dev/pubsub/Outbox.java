@@ -85,7 +85,7 @@ final class Outbox {
     }
 
     /** Rises whenever a batch of messages is stored. */
-    synchronized long lastStored() {
+    synchronized long storedBatches() {
         return storedBatches;
     }
 

@@ -96,7 +96,7 @@ final class Partition {
 
     /** Completes once this node's stored broadcasts have reached those that get them only by way of the backend. */
     CompletableFuture<Void> echoed() {
-        long sent = outbox.lastStored();
+        long sent = outbox.storedBatches();
         return tapsNeedingEcho == 0 || sent <= echoedUpTo
                 ? CompletableFuture.completedFuture(null)
                 : catchUp().thenRun(() -> echoedUpTo = sent);

@@ -14,10 +14,10 @@ final class PolledMailbox extends Mailbox {
         super(context, owner, options);
     }
 
-    /** Rung on the pool, because the waker may hold locks that a poller needs while it holds the bell. */
+    /** Rung on another thread, because the waker may hold locks that a poller needs while it holds the bell. */
     @Override
     void wake() {
-        context.onPool(() -> {
+        context.onNoticePool(() -> {
             synchronized (bell) {
                 bell.notifyAll();
             }

@@ -103,7 +103,7 @@ public interface PubSub extends AutoCloseable {
         /** The limit on any wait: for room, a subscription, a flush or closing. The default is 10 seconds. */
         Builder timeout(Duration timeout);
 
-        /** How soon the others part this node's members after it dies. The default is 15 seconds. */
+        /** How soon the others part this node's members after it dies: 100 ms to a day, and 15 seconds by default. */
         Builder lease(Duration lease);
 
         /** Adds a listener. */

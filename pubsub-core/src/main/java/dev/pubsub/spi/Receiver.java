@@ -3,8 +3,9 @@ package dev.pubsub.spi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Core's end of a link. Its methods never block or throw, but may call the link on the same thread. Call {@link #receive}, {@link #progress} and {@link #gap} one
- * at a time and in the log's order, leaving out no wanted slice; if that cannot be kept up, call {@link #broken}.
+ * Core's end of a link. Its methods never block or throw, but may call the link on the same thread. Call
+ * {@link #receive}, {@link #progress} and {@link #gap} one at a time and in the log's order, leaving out no wanted
+ * slice; if that cannot be kept up, call {@link #broken}.
  */
 public interface Receiver {
 
