@@ -80,7 +80,9 @@ final class Main {
             console.error(String.valueOf(e.getMessage()));
             return ExitCode.USAGE;
         } catch (RuntimeException | OutOfMemoryError e) {
-            console.error(e instanceof PubSubException ? String.valueOf(e.getMessage()) : e.toString());
+            String text = e instanceof PubSubException ? String.valueOf(e.getMessage()) : e.toString();
+            // The MongoDB driver follows the server's reason with the whole reply, which says it again.
+            console.error(text.replaceFirst("(?s) The full response is \\{.*", ""));
             return ExitCode.SOFTWARE;
         }
     }

@@ -95,7 +95,7 @@ class LiveIT {
     @Test
     void aBadQueryIsOneLine() {
         pubsub("watch", "scores", "{n: ", "--mongo", mongo).fails(2, "FILTER");
-        pubsub("watch", "scores", "{n: {$wrong: 1}}", "--mongo", mongo, "--url", url)
-                .fails(1, "$wrong");
+        Run refused = pubsub("watch", "scores", "{n: {$wrong: 1}}", "--mongo", mongo, "--url", url);
+        assertThat(refused.fails(1, "$wrong").err()).doesNotContain("errmsg");
     }
 }

@@ -80,8 +80,8 @@ final class Execution {
             if (written || (session != null && session.hasActiveTransaction())) {
                 throw e;
             }
-            return unconfined(); // The look-up was refused. If the write is too, the caller gets the driver's usual
-            // error.
+            // The look-up was refused. If the write is too, the caller gets the driver's usual error.
+            return unconfined();
         }
     }
 
