@@ -64,4 +64,13 @@ final class Appender {
     Script.Call mark() {
         return append(new Batch("", 0, List.of()));
     }
+
+    /** A mark that also starts an epoch if a batch that was confirmed in another one is not in this log. */
+    Script.Call mark(Confirmed last) {
+        List<byte[]> arguments = mark().arguments();
+        arguments.set(4, Request.bytes("sender:" + last.sender()));
+        arguments.set(7, Request.bytes(last.epoch()));
+        arguments.set(8, Request.bytes(last.sequence()));
+        return APPEND.call(keys, arguments);
+    }
 }

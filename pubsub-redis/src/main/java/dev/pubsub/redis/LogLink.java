@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A link to one partition, with its log and the registry.
@@ -27,6 +30,7 @@ final class LogLink implements Link, Connection.User {
     private final Connection connection;
     private final Names names;
     private final Appender appender;
+    private final AtomicReference<@Nullable Confirmed> confirmed;
     private final Receiver receiver;
     private final Epochs epochs;
     private final Pushes pushes;
@@ -34,7 +38,13 @@ final class LogLink implements Link, Connection.User {
     private final Executor encoder;
     private volatile Connection checked;
 
-    private LogLink(Connection connection, Names names, Appender appender, Receiver receiver) {
+    private LogLink(
+            Connection connection,
+            Names names,
+            Appender appender,
+            AtomicReference<@Nullable Confirmed> confirmed,
+            Receiver receiver) {
+        this.confirmed = confirmed;
         this.connection = connection;
         this.names = names;
         this.appender = appender;
@@ -47,22 +57,24 @@ final class LogLink implements Link, Connection.User {
     }
 
     /** Marks first, so that no batch goes to a server before the log has noticed that it is a new one. */
-    static CompletableFuture<Link> open(Connection connection, Names names, Appender appender, Receiver receiver) {
-        LogLink link = new LogLink(connection, names, appender, receiver);
+    static CompletableFuture<Link> open(
+            Connection connection,
+            Names names,
+            Appender appender,
+            AtomicReference<@Nullable Confirmed> confirmed,
+            Receiver receiver) {
+        LogLink link = new LogLink(connection, names, appender, confirmed, receiver);
         connection.join(names.partition(), link);
-        return connection
-                .orEnd(appender.mark().run(connection, link::readHead), Driver.DEADLINE)
-                .handle((head, error) -> {
-                    if (error == null) {
-                        return link;
-                    }
-                    link.close();
-                    if (!names.isCluster() && Errors.is("MOVED", error)) {
-                        throw new RefusedException(
-                                "the server is part of a Cluster, so use the scheme redis-cluster", null);
-                    }
-                    throw Errors.rethrow(error);
-                });
+        return connection.orEnd(link.mark(head -> {}), Driver.DEADLINE).handle((head, error) -> {
+            if (error == null) {
+                return link;
+            }
+            link.close();
+            if (!names.isCluster() && Errors.is("MOVED", error)) {
+                throw new RefusedException("the server is part of a Cluster, so use the scheme redis-cluster", null);
+            }
+            throw Errors.rethrow(error);
+        });
     }
 
     @Override
@@ -77,7 +89,7 @@ final class LogLink implements Link, Connection.User {
 
     @Override
     public CompletionStage<Void> broadcast(Batch batch) {
-        return send(appender.append(batch));
+        return send(batch, 0);
     }
 
     @Override
@@ -88,17 +100,22 @@ final class LogLink implements Link, Connection.User {
     /** Always by way of one other thread: a write from the I/O thread would overtake those that wait in its queue. */
     @Override
     public CompletionStage<Void> broadcastBehind(Batch batch) {
-        return CompletableFuture.completedFuture(batch)
-                .thenComposeAsync(it -> send(appender.append(it, it.sequence() - 1)), encoder);
+        return CompletableFuture.completedFuture(batch).thenComposeAsync(it -> send(it, it.sequence() - 1), encoder);
     }
 
-    private CompletionStage<Void> send(Script.Call append) {
+    private CompletionStage<Void> send(Batch batch, long after) {
+        Script.Call append = appender.append(batch, after);
+        String sender = batch.sender();
+        long sequence = batch.sequence();
         return connection.transfer(
                 names.partition(),
                 connection
                         .publisher()
                         .thenCompose(this::check)
-                        .thenCompose(publisher -> append.run(publisher, id -> null)));
+                        .thenCompose(publisher -> append.run(publisher, reply -> {
+                            confirmed.set(new Confirmed(sender, sequence, Request.text(reply.get(0))));
+                            return null;
+                        })));
     }
 
     /** One address may lead a second socket to another server. An epoch belongs to one server, so it tells. */
@@ -121,8 +138,17 @@ final class LogLink implements Link, Connection.User {
 
     @Override
     public CompletionStage<Void> mark() {
-        return appender.mark().run(connection, reply -> {
-            receiver.progress(readHead(reply));
+        return mark(receiver::progress);
+    }
+
+    private CompletableFuture<Void> mark(Consumer<String> onHead) {
+        Confirmed last = confirmed.get();
+        return (last == null ? appender.mark() : appender.mark(last)).run(connection, reply -> {
+            String head = readHead(reply);
+            if (last != null && !last.isOfTheEpochOf(head)) {
+                confirmed.compareAndSet(last, null);
+            }
+            onHead.accept(head);
             return null;
         });
     }

@@ -10,8 +10,11 @@ import dev.pubsub.spi.config.Settings;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RedisAdapter implements Adapter {
     private final Deployment deployment;
+    private final Map<Integer, AtomicReference<@Nullable Confirmed>> confirmed = new ConcurrentHashMap<>();
     private final Settings settings;
     private final Duration logAge;
     private final boolean plain;
@@ -88,7 +92,12 @@ public final class RedisAdapter implements Adapter {
                 .to(names.slot())
                 .thenCompose(connection -> plain
                         ? PlainLink.open(connection, receiver)
-                        : LogLink.open(connection, names, appender(partition), receiver));
+                        : LogLink.open(
+                                connection,
+                                names,
+                                appender(partition),
+                                confirmed.computeIfAbsent(partition, unused -> new AtomicReference<>()),
+                                receiver));
     }
 
     @Override

@@ -1,7 +1,8 @@
 -- Appends a batch to a partition's log and publishes its slices. With no slices it is a mark: it checks the server
 -- and tidies up. Either way it answers with the id of the newest entry. docs/formats-redis.md describes the keys.
 --
--- ARGV is the nine settings below, then every slice's frame, then every slice's channel.
+-- ARGV is the nine settings below, then every slice's frame, then every slice's channel. In a mark, 'after' is the
+-- sender's last confirmed sequence, and 'sizes' is the name and epoch of the log that confirmed it.
 local log, state = KEYS[1], KEYS[2]
 local publish, wideChannel = ARGV[1], ARGV[2]
 local logSize, logAge = tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -16,6 +17,7 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 -- in full chunks and 'open' those in the newest, which was begun at the time 'opened' and last added to at 'written'.
 local version, name, epoch, head, sealed, open, opened, written, taken = unpack(redis.call(
   'HMGET', state, 'version', 'name', 'epoch', 'head', 'sealed', 'open', 'opened', 'written', sender))
+taken = taken and tonumber(string.match(taken, '^%d+')) or 0
 sealed, open, opened, written = tonumber(sealed), tonumber(open), tonumber(opened), tonumber(written)
 
 local function fail(message)
@@ -99,6 +101,9 @@ elseif sequence == 0 then
     begin(true)
   elseif run ~= lastRun or (promoted and history ~= lastHistory) then
     begin(false)
+  elseif taken < after and string.sub(sizes, 1, #name) == name and sizes ~= name .. '-' .. epoch then
+    -- An old primary went on confirming this sender's batches after the readers here had been told of the failover.
+    begin(false)
   end
 end
 
@@ -120,7 +125,6 @@ if count == 0 then
   return name .. '-' .. head
 end
 
-taken = taken and tonumber(string.match(taken, '^%d+')) or 0
 if sequence > 0 and sequence <= taken then
   return name .. '-' .. head
 end

@@ -205,6 +205,33 @@ class OutageTest extends Nodes {
         }
     }
 
+    @Test
+    void rule8_whatAnOldPrimaryConfirmedAfterTheReadersHadLeftItIsAGapOfItsOwn() {
+        RedisServer server = closing(RedisServer.start());
+        FaultProxy toWriter = proxy(server);
+        PubSub writer = node(toWriter);
+        send(writer, "t", "replicated");
+        server.command("COPY", key("log"), "replica:log");
+        server.command("COPY", key("state"), "replica:state");
+        send(writer, "t", "only on the old primary");
+        toWriter.refuse();
+        await().until(() -> !writer.stats().connected());
+
+        // The server now plays the promoted replica, which the reader reaches before the writer does.
+        server.command("HSET", "replica:state", "run", "the old primary");
+        server.command("RENAME", "replica:log", key("log"));
+        server.command("RENAME", "replica:state", key("state"));
+        Heard heard = Heard.on(node(server.uri()).on("t"));
+        toWriter.restore();
+        send(writer, "t", "after");
+        heard.expect(GAP, "after");
+
+        toWriter.cut();
+        await().until(() -> writer.stats().reconnects() == 2);
+        send(writer, "t", "no second gap");
+        heard.expect(GAP, "after", "no second gap");
+    }
+
     private static void follow(RedisServer replica, RedisServer primary) {
         replica.command("REPLICAOF", "127.0.0.1", primary.port());
         await().until(() -> replica.info("master_link_status").equals("up"));
