@@ -181,11 +181,12 @@ final class CappedLog {
     /** A cursor that has just passed the newest entry, and waits for more. */
     LogCursor tail() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            long count = count(attempt);
             StoredEntry newest = newest();
             LogCursor cursor = seek(
                     collection.find().cursorType(CursorType.TailableAwait).maxAwaitTime(AWAIT_MILLIS, MILLISECONDS),
                     newest,
-                    estimateOffset(collection.estimatedDocumentCount(), 0, attempt));
+                    estimateOffset(count, 0, attempt));
             if (cursor != null) {
                 return cursor;
             }
@@ -201,7 +202,7 @@ final class CappedLog {
             if (anchor == null) {
                 return null;
             }
-            long count = collection.estimatedDocumentCount();
+            long count = count(attempt);
             long newer = newest().recordId() - anchor.recordId();
             LogCursor cursor = seek(replay(count), anchor, estimateOffset(count, newer, attempt));
             if (cursor != null) {
@@ -213,7 +214,20 @@ final class CappedLog {
 
     /** A cursor before the oldest document. */
     LogCursor fromStart() {
-        return cursor(replay(collection.estimatedDocumentCount()));
+        return cursor(replay(count(0)));
+    }
+
+    /** The server's running count is free, but a crash can leave it far off, until somebody validates the collection. */
+    private long count(int attempt) {
+        long running = collection.estimatedDocumentCount();
+        if (running <= 0) {
+            // The server ends every tailable cursor on a collection that it believes to be empty.
+            append(EntryWriter.marker());
+        }
+        StoredEntry oldest = first(collection.find().sort(Sorts.ascending("$natural")));
+        StoredEntry newest = last();
+        boolean plausible = oldest != null && newest != null && running >= (newest.recordId() - oldest.recordId()) / 2;
+        return plausible && attempt < 2 ? running : collection.countDocuments();
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.pubsub.mongo;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoInterruptedException;
 import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.WriteConcern;
@@ -29,7 +30,12 @@ final class Connection {
     void close() {
         // On an interrupted thread the driver could give up before it has stopped its own threads.
         boolean interrupted = Thread.interrupted();
-        closeClient.run();
+        try {
+            closeClient.run();
+        } catch (MongoInterruptedException e) {
+            // The adapter is closing, and has stopped waiting for a server that does not answer.
+            interrupted = true;
+        }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -79,12 +79,17 @@ final class Workers implements Executor {
         return result;
     }
 
-    /** A thread that is reading from a silent server ignores the interrupt, and ends when its operation times out. */
+    /** A thread that is reading from a silent server cannot be interrupted, and ends when its operation times out. */
     void close() {
         pool.shutdown();
         join();
-        threads.forEach(Thread::interrupt);
-        join();
+        // A running thread may be closing a client, which an interrupt would leave half closed.
+        for (int round = 0; round < 3; round++) {
+            threads.stream()
+                    .filter(thread -> thread.getState() != Thread.State.RUNNABLE)
+                    .forEach(Thread::interrupt);
+            join();
+        }
     }
 
     private void join() {

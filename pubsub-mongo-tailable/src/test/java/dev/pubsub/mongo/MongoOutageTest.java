@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -66,6 +67,25 @@ class MongoOutageTest {
         assertThat(resumed.through("after")).isEqualTo(live.texts());
         assertThat(Servers.log(namespace).countDocuments(Filters.eq("slices.topic", TOPIC)))
                 .isEqualTo(3);
+    }
+
+    @Test
+    void rule7_theLogIsReadAfterACrashHasLeftItsCountWrong() {
+        try (MongoServer server = MongoServer.start()) {
+            List<String> sent =
+                    IntStream.range(0, 300).mapToObj(Integer::toString).toList();
+            try (PubSub writer = nodes.start(server.uri("crashed"))) {
+                sent.forEach(text -> await(writer.broadcast(TOPIC, text)));
+            }
+            server.kill();
+            server.restart();
+
+            Heard resumed = new Heard();
+            nodes.start(server.uri("crashed")).on(TOPIC).fromStart().subscribe(resumed);
+
+            assertThat(resumed.through("299")).isEqualTo(sent);
+            assertThat(resumed.gaps).isEmpty();
+        }
     }
 
     @Test
