@@ -122,6 +122,7 @@ final class Execution {
                 : matches().limit(Announcement.MAX_IDS + 1);
         long matched = 0;
         long modified = 0;
+        BsonDocument rest = filter;
         try (MongoCursor<RawBsonDocument> cursor =
                 matches.batchSize(Announcement.MAX_IDS + 1).cursor()) {
             if (!cursor.hasNext()) {
@@ -132,13 +133,23 @@ final class Execution {
                 if (!inParts && cursor.hasNext()) {
                     return unconfined();
                 }
-                Outcome outcome = attempt(Documents.and(filter, Documents.byIds(part.keySet())), false, part, false);
+                Outcome outcome = attempt(Documents.and(rest, Documents.byIds(part.keySet())), false, part, false);
+                if (outcome.modified() == 0 && modified > 0 && mayTakeOthers(part.keySet())) {
+                    gather(Op.UPDATE, part, false); // An earlier part may have taken them.
+                }
                 matched += outcome.matched();
                 modified += outcome.modified();
                 flush.run();
+                rest = Documents.and(filter, unlikeLastOf(part.keySet()));
             }
         }
         return matched == 0 && statement.upsert() ? unconfined() : Outcome.counts(matched, modified);
+    }
+
+    /** A part also takes the ids that its collation finds equal to its last one, and the next may begin with those. */
+    private static BsonDocument unlikeLastOf(Set<ValueKey> ids) {
+        ValueKey last = List.copyOf(ids).get(ids.size() - 1);
+        return new BsonDocument(ID, new BsonDocument("$ne", last.value()));
     }
 
     private static Map<ValueKey, BsonDocument> nextPart(MongoCursor<RawBsonDocument> cursor) {

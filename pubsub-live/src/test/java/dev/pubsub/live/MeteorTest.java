@@ -5,7 +5,11 @@ import static com.mongodb.client.model.Updates.addToSet;
 import static com.mongodb.client.model.Updates.inc;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.client.model.Collation;
+import com.mongodb.client.model.CollationStrength;
 import com.mongodb.client.model.DeleteOneModel;
+import com.mongodb.client.model.UpdateOptions;
+import com.mongodb.client.result.UpdateResult;
 import dev.pubsub.PubSub;
 import dev.pubsub.redis.RedisAdapter;
 import java.io.IOException;
@@ -164,6 +168,26 @@ class MeteorTest extends LiveFixture {
                 .isEqualTo(count);
         eventually(() -> assertThat(heard.size()).isEqualTo(count));
         assertThat(Set.copyOf(heard)).hasSize(count);
+    }
+
+    @Test
+    void idsThatACollationTakesAsEqualAreUpdatedOnceThoughTheyFallIntoTwoParts() {
+        stored.insertMany(numbered(0, Announcement.MAX_IDS - 1));
+        stored.insertMany(docs("{_id: 'ada', n: 0}", "{_id: 'ADA', n: 0}"));
+        int count = Announcement.MAX_IDS + 1;
+        List<String> heard = heard("items");
+        Collation caseless = Collation.builder()
+                .locale("en")
+                .collationStrength(CollationStrength.SECONDARY)
+                .build();
+
+        UpdateResult result =
+                meteor(config -> {}).updateMany(doc("{}"), inc("n", 1), new UpdateOptions().collation(caseless));
+
+        assertThat(stored.find(doc("{_id: {$type: 'string'}}")))
+                .containsExactlyInAnyOrder(doc("{_id: 'ada', n: 1}"), doc("{_id: 'ADA', n: 1}"));
+        assertThat(result).isEqualTo(UpdateResult.acknowledged(count, (long) count, null));
+        eventually(() -> assertThat(Set.copyOf(heard).size()).isEqualTo(count));
     }
 
     @Test
