@@ -31,14 +31,15 @@ final class Draft {
     Session sentOn;
 
     private final Batch batch;
-    private final Map<String, Slice> messages = new HashMap<>();
-    private @Nullable Map<String, Slice> hints;
+    private final Budget budget;
+    private @Nullable Map<String, Part> hints;
     private long bytes;
     private long cost;
     private boolean sealed;
 
-    Draft(String sender, long sequence, CompletableFuture<Void> gate) {
+    Draft(String sender, long sequence, CompletableFuture<Void> gate, Budget budget) {
         this.gate = gate;
+        this.budget = budget;
         batch = new Batch(sender, sequence, new ArrayList<>());
     }
 
@@ -51,34 +52,42 @@ final class Draft {
         return !sealed && bytes + framing(topic) + payload.length + MESSAGE_FRAMING <= maxBytes;
     }
 
-    /** Returns what it counts against the outbox's limit. */
-    long add(String topic, Slice.Kind kind, byte[] payload) {
-        Map<String, Slice> slices = kind == Slice.Kind.PRESENCE ? hints() : messages;
-        Slice slice = slices.get(topic);
-        long added = cost(payload);
-        if (slice == null) {
-            slice = new Slice(batch.sender(), batch.sequence(), batch.slices().size(), topic, kind, new ArrayList<>(2));
-            slices.put(topic, slice);
-            batch.slices().add(slice);
-            bytes += framing(topic);
-            added += framing(topic) + LogCache.OVERHEAD;
-        }
-        slice.payloads().add(payload);
-        bytes += payload.length + MESSAGE_FRAMING;
-        cost += added;
-        return added;
+    Part newPart(String topic, Slice.Kind kind) {
+        List<byte[]> payloads = new ArrayList<>(4);
+        batch.slices().add(new Slice(batch.sender(), batch.sequence(), slices(), topic, kind, payloads));
+        grow(framing(topic), framing(topic) + LogCache.OVERHEAD);
+        return new Part(this, payloads);
     }
 
+    Part hintsOf(String topic) {
+        if (hints == null) {
+            hints = new HashMap<>();
+        }
+        return hints.computeIfAbsent(topic, unused -> newPart(topic, Slice.Kind.PRESENCE));
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    int slices() {
+        return batch.slices().size();
+    }
+
+    /** What it has charged to the budget. */
     long cost() {
         return cost;
     }
 
     /** Whether waiting for more would save little: it is large, and so are its slices, which each cost a push. */
     boolean isRipe() {
-        return bytes >= RIPE_BYTES && bytes >= RIPE_SLICE_BYTES * batch.slices().size();
+        return bytes >= RIPE_BYTES && bytes >= RIPE_SLICE_BYTES * slices();
     }
 
-    /** From now on it is sent, and sent again, unchanged. */
+    boolean isSealed() {
+        return sealed;
+    }
+
     Batch seal() {
         sealed = true;
         return batch;
@@ -94,10 +103,17 @@ final class Draft {
         return SLICE_FRAMING + 3L * topic.length();
     }
 
-    private Map<String, Slice> hints() {
-        if (hints == null) {
-            hints = new HashMap<>();
+    private void grow(long moreBytes, long moreCost) {
+        bytes += moreBytes;
+        cost += moreCost;
+        budget.charge(moreCost);
+    }
+
+    /** A slice while it gathers messages. */
+    record Part(Draft draft, List<byte[]> payloads) {
+        void add(byte[] payload) {
+            payloads.add(payload);
+            draft.grow(payload.length + MESSAGE_FRAMING, cost(payload));
         }
-        return hints;
     }
 }

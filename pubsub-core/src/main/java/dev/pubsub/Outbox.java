@@ -3,10 +3,6 @@ package dev.pubsub;
 import dev.pubsub.internal.Serial;
 import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.RefusedException;
-import dev.pubsub.spi.Slice;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,26 +15,15 @@ import org.jspecify.annotations.Nullable;
  * guards the fields and is never held while sending.
  */
 final class Outbox {
-    /** Larger batches gain little, and hold up a single-threaded server for longer. */
-    private static final int MAX_BATCH_BYTES = 2 << 20;
-
-    /** An empty queue takes a slice whole, so one must fit well within the default limit. */
-    private static final int MAX_MESSAGES = 16_384;
-
-    /** A plain backend pays for each message, and a batch that outlasts its deadline there fails for good. */
-    private static final int MAX_PLAIN_MESSAGES = 4_096;
-
     private final Backend backend;
     private final Context context;
     /** Keeps sends in order, and turns a link that answers at once from recursion into a loop. */
     private final Serial sender;
 
-    private final Deque<Draft> drafts = new ArrayDeque<>();
+    private final Drafts drafts;
     private @Nullable Session session;
     private @Nullable PubSubException lastFailure;
     private boolean unreported;
-    private CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
-    private long sequence;
     private long messages;
     private long storedBatches;
     private int inFlight;
@@ -52,32 +37,37 @@ final class Outbox {
         this.backend = backend;
         this.context = context;
         sender = context.newSerial();
+        drafts = new Drafts(backend);
     }
 
     /** Takes ownership of the payload. The caller then calls {@link #sendIfDue}, holding no lock. */
-    CompletableFuture<Void> add(String topic, byte[] payload) {
-        CompletableFuture<Void> stored = new CompletableFuture<>();
-        if (!add(topic, Slice.Kind.MESSAGES, payload, stored)) {
+    synchronized CompletableFuture<Void> add(String topic, byte[] payload) {
+        if (closed) {
             throw Context.closed("broadcast to " + Text.quote(topic));
         }
+        CompletableFuture<Void> stored = new CompletableFuture<>();
+        drafts.addMessage(topic, payload, stored, pipelines);
+        messages++;
+        noteIfDue();
         return stored;
     }
 
     void addHint(String topic, byte[] hint) {
-        add(topic, Slice.Kind.PRESENCE, hint, null);
+        synchronized (this) {
+            if (!closed) {
+                drafts.addHint(topic, hint);
+                noteIfDue();
+            }
+        }
         sendIfDue();
     }
 
     void holdLaterMessagesUntil(CompletableFuture<Void> released) {
-        CompletableFuture<Void> all;
+        CompletableFuture<Void> gate;
         synchronized (this) {
-            if (!drafts.isEmpty()) {
-                drafts.getLast().seal();
-            }
-            all = gate.isDone() ? released : CompletableFuture.allOf(gate, released);
-            gate = all;
+            gate = drafts.holdLaterUntil(released);
         }
-        all.thenRunAsync(this::send, sender);
+        gate.thenRunAsync(this::send, sender);
     }
 
     synchronized long messages() {
@@ -91,7 +81,8 @@ final class Outbox {
 
     /** Completes when all that was accepted so far is stored or has failed. */
     synchronized CompletableFuture<Void> settled() {
-        return drafts.isEmpty() ? CompletableFuture.completedFuture(null) : drafts.getLast().settled;
+        Draft last = drafts.last();
+        return last == null ? CompletableFuture.completedFuture(null) : last.settled;
     }
 
     synchronized @Nullable PubSubException lastFailure() {
@@ -115,7 +106,7 @@ final class Outbox {
 
     /** Fails all that is kept. */
     synchronized void fail(String reason, @Nullable Throwable cause) {
-        List.copyOf(drafts).forEach(draft -> fail(draft, reason, cause));
+        drafts.all().forEach(draft -> fail(draft, reason, cause));
     }
 
     synchronized void close(String reason) {
@@ -123,27 +114,10 @@ final class Outbox {
         fail(reason, null);
     }
 
-    private synchronized boolean add(
-            String topic, Slice.Kind kind, byte[] payload, @Nullable CompletableFuture<Void> stored) {
-        if (closed) {
-            return false;
-        }
-        Draft draft = drafts.peekLast();
-        if (draft == null
-                || !draft.hasRoom(topic, payload, Math.min(MAX_BATCH_BYTES, backend.maxPayload()))
-                || draft.futures.size() == (backend.plain ? MAX_PLAIN_MESSAGES : MAX_MESSAGES)) {
-            draft = new Draft(backend.sender, ++sequence, gate);
-            drafts.add(draft);
-        }
-        backend.budget.charge(draft.add(topic, kind, payload));
-        if (stored != null) {
-            draft.futures.add(stored);
-            messages++;
-        }
-        if (inFlight == 0 || (inFlight == 1 && pipelines && draft.isRipe())) {
+    private void noteIfDue() {
+        if (inFlight == 0 || (inFlight == 1 && pipelines && drafts.ripeSecond() != null)) {
             due = true;
         }
-        return true;
     }
 
     void sendIfDue() {
@@ -166,26 +140,18 @@ final class Outbox {
             }
             behind = inFlight++ > 0;
             draft.sentOn = link;
-            batch = draft.seal();
+            batch = drafts.seal(draft);
         }
         link.transfer(open -> behind ? open.broadcastBehind(batch) : open.broadcast(batch))
                 .whenComplete((unused, failure) -> answered(draft, failure));
     }
 
     private @Nullable Draft next(Session link) {
-        Draft first = drafts.peek();
+        Draft first = drafts.first();
         if (inFlight == 0) {
             return first;
         }
-        boolean roomBehind = inFlight == 1 && pipelines && first != null && first.sentOn == link;
-        return roomBehind
-                ? drafts.stream()
-                        .skip(1)
-                        .limit(1)
-                        .filter(Draft::isRipe)
-                        .findAny()
-                        .orElse(null)
-                : null;
+        return inFlight == 1 && pipelines && first != null && first.sentOn == link ? drafts.ripeSecond() : null;
     }
 
     private void answered(Draft draft, @Nullable Throwable failure) {

@@ -1,0 +1,142 @@
+package dev.pubsub.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pubsub.Dispatcher;
+import dev.pubsub.Gap;
+import dev.pubsub.Message;
+import dev.pubsub.PubSub;
+import dev.pubsub.Subscription;
+import dev.pubsub.testkit.FaultProxy;
+import dev.pubsub.testkit.FaultProxy.Direction;
+import dev.pubsub.testkit.RedisServer;
+import java.nio.ByteBuffer;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A backlog on many topics, which goes out in batches that each have some of the topics. */
+class BacklogTest extends Nodes {
+    private static final int TOPICS = 3_000;
+
+    private final RedisServer server = closing(RedisServer.start());
+    private final FaultProxy proxy = closing(FaultProxy.to(server.port()));
+    private final PubSub writer = node("redis://" + proxy.address());
+    private final int[] sent = new int[TOPICS];
+
+    @BeforeEach
+    void connect() {
+        send(writer, "other", "connected");
+    }
+
+    @Test
+    void allThatWaitsForATopicIsPublishedAtOnce() {
+        Counting arrived = listen();
+        holdUp();
+        for (int i = 0; i < 10 * TOPICS; i++) {
+            broadcast(i % TOPICS, 100);
+        }
+        proxy.restore();
+
+        arrived.expect(10 * TOPICS);
+        assertThat(calls("publish"))
+                .as("the topics, and three for the two in flight")
+                .isEqualTo(TOPICS + 3);
+        assertThat(calls("xadd")).isBetween(4, 20);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(ints = {1, 2, 3})
+    void rule4_eachTopicKeepsItsOrderThroughFullBatchesAndCuts(int seed) {
+        Random random = new Random(seed);
+        Counting arrived = listen();
+        int rounds = 3;
+        int each = 25_000;
+        for (int round = 0; round < rounds; round++) {
+            CompletableFuture<Void> cut = proxy.cutAfter(Direction.TO_SERVER, 1 + random.nextInt(2_000_000));
+            for (int i = 0; i < each; i++) {
+                // Low topics are far likelier, so they fill batches while the others are still gathering.
+                int topic = (int) Math.pow(TOPICS + 1, random.nextDouble()) - 1;
+                broadcast(topic, random.nextInt(1_000) == 0 ? 300_000 : 100);
+            }
+            assertThat(cut).succeedsWithin(LIMIT);
+        }
+
+        arrived.expect(rounds * each);
+    }
+
+    @Test
+    void rule11_aBroadcastAfterSubscribingFromNowDoesNotJoinAnEarlierBatch() {
+        holdUp();
+        writer.broadcast("late", "before");
+        for (int topic = 0; topic < TOPICS; topic++) {
+            broadcast(topic, 100);
+        }
+        Heard heard = new Heard();
+        CompletableFuture<Subscription> listening = writer.on("late").fromNow().subscribeAsync(heard);
+        writer.broadcast("late", "after");
+        proxy.restore();
+
+        assertThat(listening).succeedsWithin(LIMIT);
+        assertThat(heard.await("after")).doesNotContain(Heard.GAP);
+        assertThat(calls("publish")).as("two more, as 'late' is in two batches").isEqualTo(TOPICS + 3 + 2);
+    }
+
+    /** Leaves two batches unanswered, so that what follows has to wait. */
+    private void holdUp() {
+        proxy.freeze();
+        server.command("CONFIG", "RESETSTAT");
+        writer.broadcast("other", "in flight");
+        writer.broadcast("other", new byte[1 << 20]);
+    }
+
+    private void broadcast(int topic, int bytes) {
+        writer.broadcast(
+                "t" + topic, ByteBuffer.allocate(bytes).putInt(sent[topic]++).array());
+    }
+
+    private Counting listen() {
+        Counting arrived = new Counting();
+        node(server.uri()).onPattern("t*").subscribe(arrived);
+        return arrived;
+    }
+
+    private int calls(String command) {
+        String stats = String.valueOf(server.command("INFO", "commandstats"));
+        return Integer.parseInt(stats.replaceAll("(?s).*cmdstat_" + command + ":calls=(\\d+).*", "$1"));
+    }
+
+    /** Expects the numbers of each topic to count up from 0. */
+    private static final class Counting implements Dispatcher {
+        private final int[] next = new int[TOPICS];
+        private final AtomicInteger total = new AtomicInteger();
+        private final Queue<String> faults = new ConcurrentLinkedQueue<>();
+
+        @Override
+        public void dispatch(Message message) {
+            int topic = Integer.parseInt(message.topic().substring(1));
+            int number = message.buffer().getInt();
+            if (number != next[topic]++) {
+                faults.add(number + " came out of turn on " + message.topic());
+            }
+            total.incrementAndGet();
+        }
+
+        @Override
+        public void onGap(Gap gap) {
+            faults.add(gap.toString());
+        }
+
+        void expect(int messages) {
+            await().until(() -> total.get() >= messages || !faults.isEmpty());
+            assertThat(faults).isEmpty();
+            assertThat(total).hasValue(messages);
+        }
+    }
+}
