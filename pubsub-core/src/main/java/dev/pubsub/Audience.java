@@ -63,6 +63,13 @@ final class Audience {
         return Arrays.stream(mailboxes).filter(Objects::nonNull).toList();
     }
 
+    /** The open run, if joining it reaches everybody. */
+    @Nullable
+    Run runForAll() {
+        Run run = openRun();
+        return single == 0 && inline == 0 ? run : null;
+    }
+
     /** Waits until every queue that may hold up a broadcast has room for a message. */
     void awaitRoom(String topic, int bytes, Caller caller) {
         Run run = openRun();

@@ -59,15 +59,32 @@ final class Audiences {
             throw tooLarge(topic, payload);
         }
         Caller caller = context.callers.current();
+        List<Audience> patterns = index.matching(topic);
+        if (partition == null && exact != null && patterns.isEmpty() && joinRun(topic, payload, exact)) {
+            caller.count(payload.length);
+            return IN_PROCESS;
+        }
         caller.enterBroadcast();
         try {
             context.checkMayBroadcast(topic, caller);
             return partition != null && partition.backend.plain
                     ? admit(topic, payload, partition, null, List.of(), caller)
-                    : admit(topic, payload, partition, exact, index.matching(topic), caller);
+                    : admit(topic, payload, partition, exact, patterns, caller);
         } finally {
             caller.leaveBroadcast();
         }
+    }
+
+    /**
+     * The whole broadcast in one step, where a run is all that it needs. Closing need not know of it: a run that was
+     * there while the node was open is sealed, and dispatched, before closing goes on.
+     */
+    private boolean joinRun(String topic, byte[] payload, Audience audience) {
+        Run run = audience.runForAll();
+        return run != null
+                && run.hasRoom(payload.length)
+                && context.phase == Context.Phase.OPEN
+                && run.offer(new Message(topic, payload.clone(), context.nodeId));
     }
 
     /** Nothing is handed on until every wait is over, so a broadcast that throws has reached nobody. */
@@ -88,7 +105,7 @@ final class Audiences {
             patterns.get(i).awaitRoom(topic, payload.length, caller);
         }
         byte[] copy = payload.clone();
-        Message message = new Message(topic, copy, context.nodeId, null, 0);
+        Message message = new Message(topic, copy, context.nodeId);
         CompletableFuture<Void> stored = IN_PROCESS;
         boolean inline;
         if (partition == null) {

@@ -23,9 +23,18 @@ public final class Message {
         this.index = index;
     }
 
+    /** One with no place in a log. The JIT cannot inline the other constructor until a {@link Position} has been made. */
+    Message(String topic, byte[] payload, @Nullable String sender) {
+        this.topic = topic;
+        this.payload = payload;
+        this.sender = sender;
+        slice = null;
+        index = 0;
+    }
+
     /** A message with no sender or id, for testing a dispatcher. */
     public static Message of(String topic, byte[] payload) {
-        return new Message(topic, payload.clone(), null, null, 0);
+        return new Message(topic, payload.clone(), null);
     }
 
     /** A message of UTF-8 text with no sender or id, for testing a dispatcher. */

@@ -15,9 +15,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Broadcasting, subscribing and closing from many threads at once, within one process. */
 class ContentionTest {
@@ -33,12 +34,13 @@ class ContentionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {256, 65_536})
-    void rule4_everybodyGetsEachThreadsMessagesOnceAndInOrderWhileOthersComeAndGo(int queueLimit) throws Exception {
+    @CsvSource({"256, true", "65536, true", "256, false", "65536, false"})
+    void rule4_everybodyGetsEachThreadsMessagesOnceAndInOrderWhileOthersComeAndGo(int queueLimit, boolean patterns)
+            throws Exception {
         int each = 20_000;
         List<Checker> steady = Stream.generate(Checker::new).limit(6).toList();
         for (int i = 0; i < steady.size(); i++) {
-            (i % 2 == 0 ? bus.on("t") : bus.onPattern("t*"))
+            (i % 2 == 0 || !patterns ? bus.on("t") : bus.onPattern("t*"))
                     .queueLimit(queueLimit, 1 << 20)
                     .subscribe(steady.get(i));
         }
@@ -99,14 +101,18 @@ class ContentionTest {
         });
     }
 
-    @RepeatedTest(20)
-    void rule14_aBroadcastThatRacesCloseIsDeliveredOrRefused() throws Exception {
+    @RepeatedTest(40)
+    void rule14_aBroadcastThatRacesCloseIsDeliveredOrRefused(RepetitionInfo repetition) throws Exception {
         Checker queued = new Checker();
         AtomicInteger inline = new AtomicInteger();
         AtomicInteger accepted = new AtomicInteger();
         CountDownLatch underWay = new CountDownLatch(200);
         bus.subscribe("t", queued);
-        bus.on("t").inline().subscribe(message -> inline.incrementAndGet());
+        // With queues alone a broadcast takes a shorter way.
+        boolean withInline = repetition.getCurrentRepetition() % 2 == 0;
+        if (withInline) {
+            bus.on("t").inline().subscribe(message -> inline.incrementAndGet());
+        }
 
         Race.run(SENDERS + 1, thread -> {
             if (thread == SENDERS) {
@@ -127,7 +133,7 @@ class ContentionTest {
         });
 
         assertThat(queued.count).hasValue(accepted.get());
-        assertThat(inline).hasValue(accepted.get());
+        assertThat(inline).hasValue(withInline ? accepted.get() : 0);
     }
 
     private void closeWhileCalled() {
