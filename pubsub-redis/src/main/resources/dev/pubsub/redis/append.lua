@@ -11,7 +11,8 @@ local cost, sizes, after = tonumber(ARGV[7]), ARGV[8], tonumber(ARGV[9])
 local count = (#ARGV - 9) / 2
 
 local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local stamp = clock[1] .. string.sub('00000' .. clock[2], -6, -4)
+local now = tonumber(stamp)
 
 -- The log is trimmed a chunk at a time, which spares a record of every entry's size and age. 'sealed' is the bytes
 -- in full chunks and 'open' those in the newest, which was begun at the time 'opened' and last added to at 'written'.
@@ -186,11 +187,11 @@ end
 local newChunk = ''
 if open + cost > logSize / 16 or opened < now - logAge / 16 then
   newChunk = string.format('%s %.0f %.0f,', head, open, written)
-  sealed, open, opened = sealed + open, 0, now
+  sealed, open = sealed + open, 0
+  call('HSET', state, 'opened', stamp)
 end
 open = open + cost
-local stamp = string.format('%.0f', now)
-call('HSET', state, 'head', id, 'open', open, 'opened', opened, 'written', stamp, sender, ARGV[6] .. ' ' .. stamp)
+call('HSET', state, 'head', id, 'open', open, 'written', stamp, sender, ARGV[6] .. ' ' .. stamp)
 if newChunk ~= '' or sealed + open > logSize then
   trim(newChunk)
 end
