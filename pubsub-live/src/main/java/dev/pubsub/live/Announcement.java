@@ -149,7 +149,7 @@ final class Announcement {
         topics.forEach(topic -> notices.add(new Notice(topic, event)));
         String direct = source.topics.direct(event.requireId());
         if (!topics.contains(direct)) {
-            notices.add(new Notice(direct, event));
+            notices.add(new Notice(direct, event, true));
         }
     }
 
@@ -188,7 +188,7 @@ final class Announcement {
 
     /** Nothing that was gathered is known to have happened, so it is announced again later. */
     void doubt() {
-        notices.replaceAll(notice -> new Notice(notice.topic(), notice.event().bare()));
+        notices.replaceAll(notice -> notice.with(notice.event().bare()));
         uncertain = true;
     }
 

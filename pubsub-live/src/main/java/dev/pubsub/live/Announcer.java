@@ -187,7 +187,7 @@ final class Announcer {
                 Event event = meteor
                         ? notice.event().with(null, null)
                         : notice.event().bare();
-                owed.add(owed.size() < MAX_OWED ? new Notice(notice.topic(), event) : requery);
+                owed.add(owed.size() < MAX_OWED ? notice.with(event) : requery);
             }
         }
         if (!retrying) {

@@ -1,5 +1,6 @@
 package dev.pubsub.live;
 
+import org.bson.BsonBinary;
 import dev.pubsub.live.bson.ValueKey;
 import java.nio.ByteBuffer;
 import java.util.Collection;
@@ -25,6 +26,22 @@ final class Documents {
 
     static BsonDocument parse(RawBsonDocument document) {
         return document.decode(CODEC);
+    }
+
+    /** A copy that later changes to the argument do not reach. Unlike a clone, it can be changed at any depth. */
+    static BsonDocument copy(BsonDocument document) {
+        BsonDocument copy = new BsonDocument();
+        document.forEach((name, value) -> copy.put(name, copyValue(value)));
+        return copy;
+    }
+
+    private static BsonValue copyValue(BsonValue value) {
+        return switch (value.getBsonType()) {
+            case DOCUMENT -> copy(value.asDocument());
+            case ARRAY -> new BsonArray(value.asArray().stream().map(Documents::copyValue).toList());
+            case BINARY -> new BsonBinary(value.asBinary().getType(), value.asBinary().getData().clone());
+            default -> value;
+        };
     }
 
     /** Compares exactly, where {@link BsonDocument#equals} overlooks the order of fields. */

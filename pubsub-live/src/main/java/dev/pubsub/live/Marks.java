@@ -23,6 +23,7 @@ final class Marks {
 
     private final CollectionConfig config;
     private int count;
+    private int events;
     private long documentBytes;
 
     Marks(CollectionConfig config) {
@@ -31,6 +32,7 @@ final class Marks {
 
     void add(Mark mark) {
         Listener via = mark.via();
+        events++;
         // Documents that the reader will not look at must not pile up.
         boolean needed = mark.event().synthetic() || config.carriesDocuments();
         Event event = mark.event().with(needed ? mark.event().document() : null, null);
@@ -59,6 +61,11 @@ final class Marks {
                 && !earlier.event().synthetic()
                 && !topics.isEmpty()
                 && !topics.equals(earlier.event().topics());
+    }
+
+    /** How many were added, before any folding. */
+    int events() {
+        return events;
     }
 
     boolean isEmpty() {

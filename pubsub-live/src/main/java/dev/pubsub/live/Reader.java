@@ -1,5 +1,6 @@
 package dev.pubsub.live;
 
+import java.util.concurrent.TimeUnit;
 import dev.pubsub.live.Marks.Mark;
 import dev.pubsub.live.bson.Equality;
 import java.util.ArrayList;
@@ -17,8 +18,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Any thread may leave marks and tasks, under this object's lock. One thread at a time takes all that wait, reads
  * the marked documents together, and publishes the results that changed; so an older read never overwrites a newer
- * one, and the busier the collection, the more each read covers. Everything else that belongs to the results is for
- * that thread alone.
+ * one, and the busier the collection, the more each read covers. Under a heavy stream it also keeps a {@link Pace},
+ * which a task or a write of this node cuts short. Everything else that belongs to the results is for that thread alone.
  */
 final class Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
@@ -30,13 +31,19 @@ final class Reader {
     private final Applier applier;
     private final Set<Result> changed = new LinkedHashSet<>();
 
+    private final Pace pace;
     private Marks marks;
     private List<Runnable> tasks = new ArrayList<>();
     private @Nullable CompletableFuture<Void> nextRound;
     private boolean running;
 
     Reader(Source source) {
+        this(source, new Pace());
+    }
+
+    Reader(Source source, Pace pace) {
         this.source = source;
+        this.pace = pace;
         marks = new Marks(source.config);
         loader = new Loader(source, this::post, changed::add);
         applier = new Applier(source, holders, loader, changed::add);
@@ -113,6 +120,9 @@ final class Reader {
     private void start() {
         synchronized (this) {
             if (running) {
+                if (!mayWait()) {
+                    notifyAll();
+                }
                 return;
             }
             running = true;
@@ -121,15 +131,14 @@ final class Reader {
     }
 
     private void run() {
-        while (true) {
+        Workers workers = source.context.workers();
+        while (!rest()) {
+            workers.recruit(); // For the last round's callbacks.
             Marks taken;
             List<Runnable> due;
             CompletableFuture<Void> done;
             synchronized (this) {
-                if (marks.isEmpty() && tasks.isEmpty() && nextRound == null) {
-                    running = false;
-                    return;
-                }
+                keepPace();
                 taken = marks;
                 due = tasks;
                 done = nextRound;
@@ -142,6 +151,32 @@ final class Reader {
                 shown.whenComplete((nothing, failure) -> done.complete(null));
             }
         }
+        workers.volunteer();
+    }
+
+    /** Gives up being the reader if nothing waits. */
+    private synchronized boolean rest() {
+        running = !marks.isEmpty() || !tasks.isEmpty() || nextRound != null;
+        return !running;
+    }
+
+    private synchronized void keepPace() {
+        try {
+            long delay;
+            while (mayWait() && (delay = pace.delay(System.nanoTime())) > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, delay);
+            }
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        }
+        if (marks.events() > 0 && nextRound == null) {
+            pace.read(System.nanoTime(), marks.events());
+        }
+    }
+
+    /** Not if somebody here is waiting, nor once a read is full. */
+    private synchronized boolean mayWait() {
+        return tasks.isEmpty() && nextRound == null && marks.byId.size() < Store.IDS_PER_READ;
     }
 
     private CompletableFuture<Void> round(List<Runnable> due, Marks taken) {

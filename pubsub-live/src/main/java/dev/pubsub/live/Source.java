@@ -1,5 +1,7 @@
 package dev.pubsub.live;
 
+import java.util.ArrayList;
+import java.util.Map;
 import dev.pubsub.Message;
 import dev.pubsub.PubSubException;
 import dev.pubsub.live.Event.Op;
@@ -41,12 +43,16 @@ final class Source {
         return new Notice(topics.control(), Event.control(op, context.origin()));
     }
 
-    /** Gives each real change's topic and payload. An event that the format cannot express becomes a re-query. */
+    /**
+     * Gives each real change's topic and payload. An event that the format cannot express becomes a re-query. The direct
+     * topics come last: a server pays for each topic, and most of those have no listener.
+     */
     @SuppressWarnings("ReferenceEquality") // The notices of one event follow each other and share it.
     void encode(List<Notice> notices, BiConsumer<String, byte[]> sink) {
         Event last = null;
         byte[] payload = null;
         boolean inexpressible = false;
+        List<Map.Entry<String, byte[]>> direct = new ArrayList<>();
         for (Notice notice : notices) {
             if (notice.event() != last) {
                 last = notice.event();
@@ -54,10 +60,13 @@ final class Source {
             }
             if (payload == null) {
                 inexpressible = true;
+            } else if (notice.direct()) {
+                direct.add(Map.entry(notice.topic(), payload));
             } else {
                 sink.accept(notice.topic(), payload);
             }
         }
+        direct.forEach(copy -> sink.accept(copy.getKey(), copy.getValue()));
         if (inexpressible) {
             encode(List.of(control(Op.REQUERY)), sink);
         }

@@ -40,7 +40,7 @@ final class Statements {
 
     Statement update(Bson filter, Update update, UpdateOptions given, boolean many) {
         var selection = new Selection(
-                store.encode(filter),
+                store.render(filter),
                 given.getCollation(),
                 given.getHint(),
                 given.getHintString(),
@@ -87,7 +87,7 @@ final class Statements {
 
     Statement replace(Bson filter, Document replacement, ReplaceOptions given) {
         var selection = new Selection(
-                store.encode(filter),
+                store.render(filter),
                 given.getCollation(),
                 given.getHint(),
                 given.getHintString(),
@@ -119,7 +119,7 @@ final class Statements {
 
     Statement delete(Bson filter, DeleteOptions given, boolean many) {
         var selection = new Selection(
-                store.encode(filter),
+                store.render(filter),
                 given.getCollation(),
                 given.getHint(),
                 given.getHintString(),
@@ -144,14 +144,14 @@ final class Statements {
 
     Statement findOneAndUpdate(Bson filter, Update update, FindOneAndUpdateOptions given) {
         var selection = new Selection(
-                store.encode(filter),
+                store.render(filter),
                 given.getCollation(),
                 given.getHint(),
                 given.getHintString(),
                 given.getLet(),
                 given.getSort());
         Bson projection = given.getProjection();
-        boolean tellsId = projection == null || IdProjection.of(store.encode(projection)) == IdProjection.KEPT;
+        boolean tellsId = projection == null || IdProjection.of(store.render(projection)) == IdProjection.KEPT;
         // The answer to an upsert need not name the new document, so its id is chosen here where nothing else does.
         BsonValue newId = given.isUpsert() && leavesIdOpen(selection.filter(), update) ? new BsonObjectId() : null;
         Statement.Call call = (narrowed, upsert) -> {

@@ -143,6 +143,11 @@ final class Store {
     }
 
     /** A copy that later changes to the argument do not reach. */
+    BsonDocument render(Bson bson) {
+        return Documents.copy(bson.toBsonDocument(Document.class, collection.getCodecRegistry()));
+    }
+
+    /** A copy as the server gets it, for what is also evaluated here. */
     BsonDocument encode(Bson bson) {
         return Documents.parse(Documents.raw(bson.toBsonDocument(Document.class, collection.getCodecRegistry())));
     }

@@ -10,11 +10,11 @@ import org.bson.conversions.Bson;
 record Update(List<BsonDocument> documents, boolean pipeline) {
 
     static Update of(Store store, Bson operators) {
-        return new Update(List.of(store.encode(operators)), false);
+        return new Update(List.of(store.render(operators)), false);
     }
 
     static Update of(Store store, List<? extends Bson> stages) {
-        return new Update(stages.stream().map(store::encode).toList(), true);
+        return new Update(stages.stream().map(store::render).toList(), true);
     }
 
     BsonDocument operators() {

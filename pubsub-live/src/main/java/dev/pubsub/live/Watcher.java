@@ -46,7 +46,7 @@ final class Watcher implements LiveQuery, Diff.Edits {
         this.release = release;
     }
 
-    /** The result has a new state. */
+    /** The result has a new state. The caller then finds a thread for the queued callbacks. */
     void wake() {
         synchronized (this) {
             if (delivering || closed) {
@@ -54,7 +54,7 @@ final class Watcher implements LiveQuery, Diff.Edits {
             }
             delivering = true;
         }
-        source.context.workers().callBack(this::deliver);
+        source.context.workers().queueCallback(this::deliver);
     }
 
     /** Brings the observer to the present state. A later one gets a new turn, on the pool. */
@@ -83,6 +83,7 @@ final class Watcher implements LiveQuery, Diff.Edits {
         }
         if (result.state() != now) {
             wake();
+            source.context.workers().recruit();
         }
     }
 

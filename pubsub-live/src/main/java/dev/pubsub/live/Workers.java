@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * The threads of one {@link LiveDatabase}.
  *
- * <p>Callbacks share a queue, guarded by this object. While it is not empty one more thread is always on its way, so
+ * <p>Callbacks share a queue, guarded by this object. Once it is filled one more thread is always on its way, so
  * no callback waits behind a blocked one, yet ten thousand quick ones need only a few threads. The library's own tasks
  * bypass that queue and its limit: a callback may be waiting for one of them.
  */
@@ -57,23 +57,32 @@ final class Workers {
         return timer.schedule(task, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
     }
 
-    /** Runs users' code. The task must not throw. */
-    void callBack(Runnable task) {
-        synchronized (this) {
-            callbacks.add(task);
-        }
-        recruit();
+    /** Queues users' code, which must not throw. Either of the next two methods must follow. */
+    synchronized void queueCallback(Runnable task) {
+        callbacks.add(task);
     }
 
-    private void recruit() {
-        synchronized (this) {
-            if (oneOnItsWay || callbacks.isEmpty() || callbackThreads == MAX_CALLBACK_THREADS) {
-                return;
-            }
-            oneOnItsWay = true;
-            callbackThreads++;
+    /** Has another thread run the queued callbacks. */
+    void recruit() {
+        if (enlist()) {
+            run(this::runCallbacks);
         }
-        run(this::runCallbacks);
+    }
+
+    /** Runs the queued callbacks on this thread, one of the pool's with nothing left to do, which saves waking another. */
+    void volunteer() {
+        if (enlist()) {
+            runCallbacks();
+        }
+    }
+
+    private synchronized boolean enlist() {
+        if (oneOnItsWay || callbacks.isEmpty() || callbackThreads == MAX_CALLBACK_THREADS) {
+            return false;
+        }
+        oneOnItsWay = true;
+        callbackThreads++;
+        return true;
     }
 
     private void runCallbacks() {

@@ -23,7 +23,8 @@ public final class ValueKey implements Comparable<ValueKey> {
 
     private ValueKey(BsonValue value) {
         this.value = value;
-        this.hash = hash(value);
+        // Small whole numbers differ only in a few middle bits of their hash, which would crowd a table's buckets.
+        this.hash = hash(value) * 0x9E3779B9;
     }
 
     /** The key of a value, which must not change afterwards. */
@@ -117,7 +118,7 @@ public final class ValueKey implements Comparable<ValueKey> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ValueKey key && hash == key.hash && compareTo(key) == 0;
+        return other == this || (other instanceof ValueKey key && hash == key.hash && compareTo(key) == 0);
     }
 
     @Override
