@@ -2,6 +2,7 @@ package dev.pubsub.live;
 
 import com.mongodb.client.ClientSession;
 import dev.pubsub.live.Event.Op;
+import dev.pubsub.live.Hints.Hint;
 import dev.pubsub.live.bson.ValueKey;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -25,14 +26,43 @@ final class Announcement {
     private static final Logger LOG = LoggerFactory.getLogger(Announcement.class);
 
     private final Source source;
+    private final @Nullable Hints hints;
     private final List<Notice> notices = new ArrayList<>();
+    private @Nullable Hint hint;
+    private boolean hintFollowed;
     private int ids;
     private boolean everything;
     private boolean uncertain;
     private boolean optimistic;
 
     Announcement(Source source) {
+        this(source, null);
+    }
+
+    Announcement(Source source, @Nullable Hints hints) {
         this.source = source;
+        this.hints = hints;
+    }
+
+    /** The server is about to be asked to change this document alone. */
+    void expect(ValueKey id, LiveOptions options) {
+        if (hints != null && hint == null) {
+            hint = hints.offer(id, options);
+        }
+    }
+
+    /**
+     * The write is over. If its hint went for nothing, this gives a last one: what observers saw may have been a first
+     * attempt, which a failover undid before the driver's retry matched nothing.
+     */
+    List<Notice> endHint() {
+        if (hints == null || hint == null) {
+            return List.of();
+        }
+        hint.ended().complete(null);
+        return hintFollowed || !hints.areUseful()
+                ? List.of()
+                : source.topics.address(Event.hint(source.context.origin(), hint.id(), 0), hint.topics());
     }
 
     /** Never throws, as the write has happened: what cannot be worked out becomes a re-query. */
@@ -88,6 +118,8 @@ final class Announcement {
                         .toList()
                 : change.fields();
         List<String> topics = topics(change.options(), images);
+        long ticket = hint != null && hint.id().equals(change.id()) ? hint.ticket() : 0;
+        hintFollowed |= ticket != 0;
         Event event = new Event(
                 op,
                 source.context.origin(),
@@ -97,8 +129,9 @@ final class Announcement {
                 source.config.includesPrevious ? change.before() : null,
                 false,
                 null,
-                topics.size() > 1 ? topics : List.of());
-        address(event, topics);
+                topics.size() > 1 ? topics : List.of(),
+                ticket);
+        notices.addAll(source.topics.address(event, topics));
         if (source.config.namespaceFrom != null && !change.exact()) {
             // It may have passed through a namespace that we did not see. Whoever holds it hears this.
             notices.add(new Notice(source.topics.control(), event.bare()));
@@ -130,7 +163,7 @@ final class Announcement {
                 true,
                 op == Op.UPDATE ? payload : null,
                 topics.size() > 1 ? topics : List.of());
-        address(event, topics);
+        notices.addAll(source.topics.address(event, topics));
     }
 
     /**
@@ -143,14 +176,6 @@ final class Announcement {
         topics.add(source.topics.direct(id));
         topics.add(source.topics.control());
         return List.copyOf(topics);
-    }
-
-    private void address(Event event, List<String> topics) {
-        topics.forEach(topic -> notices.add(new Notice(topic, event)));
-        String direct = source.topics.direct(event.requireId());
-        if (!topics.contains(direct)) {
-            notices.add(new Notice(direct, event, true));
-        }
     }
 
     private List<String> topics(LiveOptions options, List<BsonDocument> images) {

@@ -44,6 +44,7 @@ final class Announcer {
 
     private final Source source;
     private final Queries queries;
+    private final Hints hints;
     private final Notice requery;
     private final Set<Notice> owed = new LinkedHashSet<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
@@ -62,11 +63,23 @@ final class Announcer {
     Announcer(Source source, Queries queries) {
         this.source = source;
         this.queries = queries;
+        hints = new Hints(source);
         requery = source.control(Op.REQUERY);
     }
 
     /** Precedes a write, and must be followed by {@link #end}. */
     Announcement begin() {
+        enter();
+        return new Announcement(source, hints);
+    }
+
+    /** As {@link #begin}, for a transaction: nobody could read its writes early. */
+    Announcement beginTransaction() {
+        enter();
+        return new Announcement(source);
+    }
+
+    private void enter() {
         CompletableFuture<Subscription> joined;
         long wait;
         synchronized (this) {
@@ -86,7 +99,6 @@ final class Announcer {
         if (wait > 0) {
             Waiting.succeeds(joined, Duration.ofNanos(wait));
         }
-        return new Announcement(source);
     }
 
     private CompletableFuture<Subscription> join() {
@@ -106,6 +118,10 @@ final class Announcer {
     /** Announces a write, and if it is optimistic waits until this node shows it. Never throws. */
     void end(Announcement announcement) {
         try {
+            List<Notice> lastLook = announcement.endHint();
+            if (!lastLook.isEmpty()) {
+                send(lastLook);
+            }
             if (announcement.isUncertain()) {
                 remindLater();
             }
@@ -165,15 +181,12 @@ final class Announcer {
     }
 
     private CompletableFuture<Void> broadcast(List<Notice> notices) {
-        List<CompletableFuture<Void>> stored = new ArrayList<>(notices.size());
         try {
-            source.encode(
-                    notices, (topic, payload) -> stored.add(source.context.bus().broadcast(topic, payload)));
+            return source.broadcast(notices);
         } catch (PubSubException e) {
             refusing = true;
             return CompletableFuture.failedFuture(e);
         }
-        return Waiting.all(stored);
     }
 
     private synchronized void owe(List<Notice> notices, Throwable cause, int failures, boolean retried) {

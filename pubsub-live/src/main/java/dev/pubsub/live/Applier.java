@@ -6,6 +6,7 @@ import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.Marks.Mark;
 import dev.pubsub.live.bson.Updater;
 import dev.pubsub.live.bson.ValueKey;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -35,6 +36,7 @@ final class Applier {
     private final Loader loader;
     private final Consumer<Result> changed;
     private final Map<Place, Draft> drafts = new LinkedHashMap<>();
+    private final Previews previews = new Previews();
 
     Applier(Source source, Holders holders, Loader loader, Consumer<Result> changed) {
         this.source = source;
@@ -43,9 +45,14 @@ final class Applier {
         this.changed = changed;
     }
 
-    /** Takes the marks of some ids, each id's in the order that they came. */
-    void apply(List<List<Mark>> byId) {
+    /**
+     * Takes the marks of some ids, each id's in the order that they came.
+     *
+     * @return the hints that are worth a second look if nothing changed
+     */
+    List<Mark> apply(List<List<Mark>> byId) {
         List<Mark> marks = byId.stream().flatMap(List::stream).toList();
+        List<Mark> doubtful = new ArrayList<>();
         try {
             Set<ValueKey> unread = new HashSet<>();
             for (Mark mark : marks) {
@@ -57,8 +64,12 @@ final class Applier {
                 }
             }
             Map<ValueKey, Version> stored = source.store.read(null, unread);
-            applyReal(marks, stored);
-            marks.stream().filter(mark -> mark.event().synthetic()).forEach(mark -> applySynthetic(mark, stored));
+            applyReal(byId, stored).forEach(mark -> applySynthetic(mark, stored));
+            for (Mark mark : marks) {
+                if (mark.event().isEarly() && preview(mark, stored)) {
+                    doubtful.add(mark);
+                }
+            }
         } catch (RuntimeException e) {
             marks.stream()
                     .map(Mark::via)
@@ -67,6 +78,7 @@ final class Applier {
                     .distinct()
                     .forEach(result -> loader.fail(result, e));
         }
+        return doubtful;
     }
 
     /** Reads again what was announced while the result was being fetched. */
@@ -97,24 +109,36 @@ final class Applier {
         return !told && !mark.via().queries.all().isEmpty();
     }
 
-    private void applyReal(List<Mark> marks, Map<ValueKey, Version> stored) {
+    /** Gives the synthetic changes among the marks that no real one has ended. */
+    private List<Mark> applyReal(List<List<Mark>> byId, Map<ValueKey, Version> stored) {
         Map<Result, Map<ValueKey, Optional<Version>>> work = new HashMap<>();
-        boolean collated = !marks.isEmpty() && source.store.collates(null);
-        for (Mark mark : marks) {
-            if (mark.event().synthetic()) {
-                continue;
+        List<Mark> synthetic = new ArrayList<>();
+        boolean collated = source.store.collates(null);
+        for (List<Mark> marks : byId) {
+            int firstOfId = synthetic.size();
+            for (Mark mark : marks) {
+                if (mark.event().synthetic()) {
+                    synthetic.add(mark);
+                    continue;
+                }
+                ValueKey id = mark.event().requireId();
+                Optional<Version> document = needsRead(mark)
+                        ? Optional.ofNullable(stored.get(id))
+                        : Optional.ofNullable(mark.event().document()).map(Version::new);
+                boolean hint = mark.event().op() == Op.HINT;
+                boolean endsSynthetic = !hint && !previews.showed(mark, document);
+                if (endsSynthetic) {
+                    drafts.remove(new Place(mark.via().topic, id));
+                    synthetic
+                            .subList(firstOfId, synthetic.size())
+                            .removeIf(earlier -> earlier.via().equals(mark.via()));
+                }
+                visit(mark, document, collated, result -> {
+                    if ((endsSynthetic || !result.hasSynthetic(id)) && (!hint || result.ordersItself())) {
+                        work.computeIfAbsent(result, key -> new HashMap<>(4)).put(id, document);
+                    }
+                });
             }
-            ValueKey id = mark.event().requireId();
-            Optional<Version> document = needsRead(mark)
-                    ? Optional.ofNullable(stored.get(id))
-                    : Optional.ofNullable(mark.event().document()).map(Version::new);
-            drafts.remove(new Place(mark.via().topic, id));
-            visit(
-                    mark,
-                    document,
-                    collated,
-                    result -> work.computeIfAbsent(result, key -> new HashMap<>(4))
-                            .put(id, document));
         }
         work.forEach((result, documents) -> {
             try {
@@ -125,6 +149,22 @@ final class Applier {
                 loader.fail(result, e);
             }
         });
+        return synthetic;
+    }
+
+    /**
+     * Notes what a hint showed, and says whether to look once more: one that finds a held document as it was, or no
+     * document, has probably overtaken its write.
+     */
+    private boolean preview(Mark hint, Map<ValueKey, Version> stored) {
+        ValueKey id = hint.event().requireId();
+        Set<Result> holding = holders.of(id);
+        if (drafts.containsKey(new Place(hint.via().topic, id))
+                || holding.stream().anyMatch(result -> result.hasSynthetic(id))) {
+            return false; // These came before the write, so its announcement must end them.
+        }
+        boolean first = previews.remember(hint, Optional.ofNullable(stored.get(id)));
+        return first && (!holding.isEmpty() || !stored.containsKey(id));
     }
 
     /** Visits the results that hold the document or might match it. On the control topic, only the first kind. */

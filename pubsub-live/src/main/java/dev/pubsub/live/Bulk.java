@@ -113,6 +113,15 @@ final class Bulk {
         if (guessed) {
             announcement.addEverything(steps.get(0).options());
         }
+        if (steps.size() == 1) {
+            Step only = steps.get(0);
+            Set<ValueKey> ids = only.insert() != null
+                    ? Set.of(only.insert().id())
+                    : targets.get(0).orElse(Set.of());
+            if (ids.size() == 1) {
+                announcement.expect(ids.iterator().next(), only.options());
+            }
+        }
         R result;
         try {
             result = write.get();

@@ -18,6 +18,7 @@ public final class CollectionConfig {
 
     boolean includesPrevious;
     private boolean protectsAgainstRaces = true;
+    private boolean hintsEarly = true;
 
     CollectionConfig() {}
 
@@ -59,6 +60,20 @@ public final class CollectionConfig {
     public CollectionConfig namespaceFrom(Function<Document, @Nullable String> namespace) {
         namespaceFrom = namespace;
         return this;
+    }
+
+    /**
+     * With true, the default, a write of one document that waits for replication or the journal tells other nodes to
+     * look at once. They then show it sooner, often before it is acknowledged, at the cost of a second read.
+     */
+    public CollectionConfig earlyHints(boolean hint) {
+        hintsEarly = hint;
+        return this;
+    }
+
+    /** Observers that trust events have no read to overlap, and with {@code namespaceFrom} the topics come too late. */
+    boolean sendsHints() {
+        return hintsEarly && !needsAfter();
     }
 
     boolean carriesDocuments() {

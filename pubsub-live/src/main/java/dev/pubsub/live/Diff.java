@@ -36,7 +36,9 @@ final class Diff {
         }
         List<Row> old = before.subList(head, before.size() - tail);
         List<Row> now = after.subList(head, after.size() - tail);
-        if (old.size() == 1 && now.size() == 1 && old.get(0).id().equals(now.get(0).id())) {
+        if (old.size() == 1
+                && now.size() == 1
+                && old.get(0).id().equals(now.get(0).id())) {
             edits.changed(old.get(0), now.get(0)); // The usual case needs none of the tables.
         } else {
             edit(old, now, head, edits);

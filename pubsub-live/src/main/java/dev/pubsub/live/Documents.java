@@ -1,12 +1,12 @@
 package dev.pubsub.live;
 
-import org.bson.BsonBinary;
 import dev.pubsub.live.bson.ValueKey;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.bson.BsonArray;
+import org.bson.BsonBinary;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
@@ -38,8 +38,11 @@ final class Documents {
     private static BsonValue copyValue(BsonValue value) {
         return switch (value.getBsonType()) {
             case DOCUMENT -> copy(value.asDocument());
-            case ARRAY -> new BsonArray(value.asArray().stream().map(Documents::copyValue).toList());
-            case BINARY -> new BsonBinary(value.asBinary().getType(), value.asBinary().getData().clone());
+            case ARRAY ->
+                new BsonArray(value.asArray().stream().map(Documents::copyValue).toList());
+            case BINARY ->
+                new BsonBinary(
+                        value.asBinary().getType(), value.asBinary().getData().clone());
             default -> value;
         };
     }

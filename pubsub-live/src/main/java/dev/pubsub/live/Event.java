@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param id absent from a re-query and a goodbye
  * @param update the operators of a synthetic update
  * @param topics the channels and namespaces that it went to, when there are several
+ * @param ticket the same number on a write's hint and on its announcement; otherwise zero
  */
 record Event(
         Op op,
@@ -23,14 +24,17 @@ record Event(
         @Nullable BsonDocument previous,
         boolean synthetic,
         @Nullable BsonDocument update,
-        List<String> topics) {
+        List<String> topics,
+        long ticket) {
 
     enum Op {
         INSERT,
         UPDATE,
         REMOVE,
         REQUERY,
-        GOODBYE
+        GOODBYE,
+        /** The document may be changing, or may have changed back. See {@link Hints}. */
+        HINT
     }
 
     Event {
@@ -46,6 +50,23 @@ record Event(
         }
     }
 
+    Event(
+            Op op,
+            String origin,
+            @Nullable ValueKey id,
+            List<String> fields,
+            @Nullable BsonDocument document,
+            @Nullable BsonDocument previous,
+            boolean synthetic,
+            @Nullable BsonDocument update,
+            List<String> topics) {
+        this(op, origin, id, fields, document, previous, synthetic, update, topics, 0);
+    }
+
+    static Event hint(String origin, ValueKey id, long ticket) {
+        return new Event(Op.HINT, origin, id, List.of(), null, null, false, null, List.of(), ticket);
+    }
+
     static Event control(Op op, String origin) {
         return new Event(op, origin, null, List.of(), null, null, false, null, List.of());
     }
@@ -55,12 +76,18 @@ record Event(
     }
 
     Event with(@Nullable BsonDocument document, @Nullable BsonDocument previous) {
-        return new Event(op, origin, id, fields, document, previous, synthetic, update, topics);
+        return new Event(op, origin, id, fields, document, previous, synthetic, update, topics, ticket);
     }
 
     /** Says no more than "look at this id", so it is small, and right whenever it arrives and whatever happened. */
     Event bare() {
-        return new Event(id == null ? op : Op.UPDATE, origin, id, fields, null, null, false, null, List.of());
+        Op kind = id == null || op == Op.HINT ? op : Op.UPDATE;
+        return new Event(kind, origin, id, fields, null, null, false, null, List.of());
+    }
+
+    /** Whether this is a hint that went ahead of its write, so that another event is sure to follow. */
+    boolean isEarly() {
+        return op == Op.HINT && ticket != 0;
     }
 
     /** Whether the copy on this topic is the one that counts for a listener, who may hear several. */

@@ -180,6 +180,9 @@ final class Execution {
 
     /** The targets are all that the filter can take, as they were; none if that is unknown. */
     private Outcome attempt(BsonDocument narrowed, boolean upsert, Map<ValueKey, BsonDocument> targets, boolean exact) {
+        if (targets.size() == 1) {
+            announcement.expect(targets.keySet().iterator().next(), statement.options());
+        }
         Outcome outcome;
         try {
             outcome = statement.call().run(narrowed, upsert);

@@ -1,24 +1,21 @@
 package dev.pubsub.live;
 
 import dev.pubsub.live.bson.ValueKey;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
 
 /** Which results hold each document, and so must hear when it stops matching. For the reader's thread. */
 final class Holders {
-    private final Map<ValueKey, Set<Result>> byId = new HashMap<>();
+    private final SetMap<ValueKey, Result> byId = new SetMap<>();
 
     Set<Result> of(ValueKey id) {
-        return byId.getOrDefault(id, Set.of());
+        return byId.get(id);
     }
 
     void set(ValueKey id, Result result, boolean holds) {
         if (holds) {
-            byId.computeIfAbsent(id, key -> new HashSet<>(2)).add(result);
+            byId.add(id, result);
         } else {
-            byId.computeIfPresent(id, (key, results) -> results.remove(result) && results.isEmpty() ? null : results);
+            byId.remove(id, result);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.pubsub.live;
 
+import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.bson.ValueKey;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -32,7 +33,7 @@ final class Marks {
 
     void add(Mark mark) {
         Listener via = mark.via();
-        events++;
+        events += mark.event().isEarly() ? 0 : 1;
         // Documents that the reader will not look at must not pile up.
         boolean needed = mark.event().synthetic() || config.carriesDocuments();
         Event event = mark.event().with(needed ? mark.event().document() : null, null);
@@ -44,11 +45,17 @@ final class Marks {
         }
         List<Mark> marks = byId.computeIfAbsent(event.requireId(), id -> new ArrayList<>(2));
         count -= marks.size();
-        if (!event.synthetic()) {
+        if (event.op() == Op.HINT) {
+            marks.removeIf(
+                    earlier -> earlier.via().equals(via) && earlier.event().op() == Op.HINT);
+        } else if (!event.synthetic() && !marks.isEmpty()) {
             if (marks.stream().anyMatch(earlier -> countsForOthers(earlier, mark))) {
                 event = event.bare(); // Counts for every query, so it can stand for both.
             }
-            marks.removeIf(earlier -> earlier.via().equals(via));
+            // Synthetic changes may have been made to what this write's hint showed, which only the read can tell.
+            boolean hinted = event.ticket() != 0;
+            marks.removeIf(earlier ->
+                    earlier.via().equals(via) && !(hinted && earlier.event().synthetic()));
         }
         marks.add(new Mark(via, event));
         count += marks.size();
@@ -59,11 +66,12 @@ final class Marks {
         List<String> topics = later.event().topics();
         return earlier.via().equals(later.via())
                 && !earlier.event().synthetic()
+                && earlier.event().op() != Op.HINT
                 && !topics.isEmpty()
                 && !topics.equals(earlier.event().topics());
     }
 
-    /** How many were added, before any folding. */
+    /** How many were added, before any folding. A write and its hint count as one. */
     int events() {
         return events;
     }

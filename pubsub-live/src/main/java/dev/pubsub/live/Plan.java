@@ -32,6 +32,11 @@ final class Plan {
     private static final int MIN_SPARE_ROWS = 16;
     private static final int MAX_SPARE_ROWS = 1000;
 
+    private static final BsonDocument BY_ID = new BsonDocument(ID, new BsonInt32(1));
+
+    /** One for all the queries that name no order, so that it stays in the processor's cache. */
+    private static final Optional<Sorter> ID_SORTER = Sorter.compile(BY_ID);
+
     /** The rows of a whole query, in order, and whether no more follow them. */
     record Fetched(List<Row> rows, boolean complete) {}
 
@@ -41,14 +46,22 @@ final class Plan {
     private final Optional<Matcher> matcher;
     private final Optional<Sorter> sorter;
     private final Optional<Projector> projector;
+    private final boolean filters;
+    private final boolean projects;
 
     Plan(Store store, Query query) {
         this.store = store;
         this.query = query;
         sort = totalOrder(query);
         matcher = Matcher.compile(query.filter());
-        sorter = sort.isEmpty() || skipsOnServer() ? Optional.empty() : Sorter.compile(sort);
+        if (sort.isEmpty() || skipsOnServer()) {
+            sorter = Optional.empty();
+        } else {
+            sorter = sort.equals(BY_ID) ? ID_SORTER : Sorter.compile(sort);
+        }
         projector = Projector.compile(query.projection());
+        filters = !query.filter().isEmpty();
+        projects = !query.projection().isEmpty();
     }
 
     /** Breaks ties by {@code _id}, except in the two orders that a sort would replace or the server would refuse. */
@@ -148,7 +161,7 @@ final class Plan {
     }
 
     private Verdict verdict(Version document) {
-        if (query.filter().isEmpty()) {
+        if (!filters) {
             return Verdict.YES;
         }
         return matcher.isEmpty() || collates() ? Verdict.UNKNOWN : matcher.get().test(document.parsed());
@@ -191,7 +204,7 @@ final class Plan {
     }
 
     private @Nullable RawBsonDocument project(Version document) {
-        if (query.projection().isEmpty()) {
+        if (!projects) {
             return document.raw();
         }
         if (projector.isEmpty() || (Documents.mentions(query.projection(), "$elemMatch") && collates())) {

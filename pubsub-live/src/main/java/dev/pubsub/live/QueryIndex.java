@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /** Finds the queries that a document might match, without visiting the rest. For one thread. */
 final class QueryIndex<Q> {
     private final Map<Q, Optional<Equality>> conditions = new HashMap<>();
-    private final Map<String, Map<ValueKey, Set<Q>>> byPath = new HashMap<>();
+    private final Map<String, SetMap<ValueKey, Q>> byPath = new HashMap<>();
     private final Set<Q> unindexed = new HashSet<>();
 
     /** Files a query under the condition that the fewest others share: its user, say, and not {@code state: "open"}. */
@@ -26,16 +26,14 @@ final class QueryIndex<Q> {
             return;
         }
         for (ValueKey value : chosen.get().values()) {
-            byPath.computeIfAbsent(chosen.get().path(), path -> new HashMap<>())
-                    .computeIfAbsent(value, key -> new HashSet<>(2))
-                    .add(query);
+            byPath.computeIfAbsent(chosen.get().path(), path -> new SetMap<>()).add(value, query);
         }
     }
 
     private long crowd(Equality equality) {
-        Map<ValueKey, Set<Q>> byValue = byPath.getOrDefault(equality.path(), Map.of());
+        SetMap<ValueKey, Q> byValue = byPath.getOrDefault(equality.path(), new SetMap<>());
         return equality.values().stream()
-                .mapToLong(value -> 1 + byValue.getOrDefault(value, Set.of()).size())
+                .mapToLong(value -> 1 + byValue.get(value).size())
                 .sum();
     }
 
@@ -44,11 +42,8 @@ final class QueryIndex<Q> {
         conditions.remove(query);
         unindexed.remove(query);
         chosen.ifPresent(equality -> byPath.computeIfPresent(equality.path(), (path, byValue) -> {
-            for (ValueKey value : equality.values()) {
-                byValue.computeIfPresent(
-                        value, (key, queries) -> queries.remove(query) && queries.isEmpty() ? null : queries);
-            }
-            return byValue.isEmpty() ? null : byValue;
+            equality.values().forEach(value -> byValue.remove(value, query));
+            return byValue.keys().isEmpty() ? null : byValue;
         }));
     }
 
@@ -64,8 +59,8 @@ final class QueryIndex<Q> {
     /** Visits the indexed queries that the document might match, some perhaps twice. */
     void visit(Version document, Consumer<Q> visitor) {
         byPath.forEach((path, byValue) -> {
-            for (ValueKey value : Equality.keys(document.parsed(), path).orElse(byValue.keySet())) {
-                byValue.getOrDefault(value, Set.of()).forEach(visitor);
+            for (ValueKey value : Equality.keys(document.parsed(), path).orElse(byValue.keys())) {
+                byValue.get(value).forEach(visitor);
             }
         });
     }

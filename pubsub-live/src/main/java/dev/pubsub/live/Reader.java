@@ -1,6 +1,5 @@
 package dev.pubsub.live;
 
-import java.util.concurrent.TimeUnit;
 import dev.pubsub.live.Marks.Mark;
 import dev.pubsub.live.bson.Equality;
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -182,8 +182,12 @@ final class Reader {
     private CompletableFuture<Void> round(List<Runnable> due, Marks taken) {
         due.forEach(this::contain);
         taken.overflowed.forEach(listener -> listener.queries.all().forEach(loader::repair));
+        List<Mark> doubtful = new ArrayList<>();
         for (List<List<Mark>> some : Store.parts(taken.byId.values(), Store.IDS_PER_READ)) {
-            contain(() -> applier.apply(some));
+            contain(() -> doubtful.addAll(applier.apply(some)));
+        }
+        if (changed.isEmpty()) {
+            doubtful.forEach(this::mark);
         }
         loader.takeMissed().forEach((result, ids) -> contain(() -> applier.catchUp(result, ids)));
         for (Result result : changed) {

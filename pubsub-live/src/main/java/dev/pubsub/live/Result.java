@@ -47,7 +47,7 @@ final class Result {
     Result(Query query, Plan plan, Map<String, Listener> listeners, Holders holders) {
         this.query = query;
         this.plan = plan;
-        this.listeners = listeners;
+        this.listeners = Map.copyOf(listeners);
         this.holders = holders;
     }
 
@@ -123,11 +123,22 @@ final class Result {
                 plan.match(documents.values().stream().flatMap(Optional::stream).toList());
         boolean different = false;
         for (ValueKey id : documents.keySet()) {
-            synthetic.remove(id);
+            boolean held = synthetic.remove(id) != null || rows.get(id) != null;
             different |= rows.put(id, matching.get(id));
-            track(id);
+            if (held != (rows.get(id) != null)) {
+                track(id);
+            }
         }
         return different;
+    }
+
+    /** Whether it can take in a change without being run again. */
+    boolean ordersItself() {
+        return window != null && window.isSortable() && !plan.skipsOnServer();
+    }
+
+    boolean hasSynthetic(ValueKey id) {
+        return synthetic.containsKey(id);
     }
 
     /** The document as synthetic changes left it for this query, or else as given. */

@@ -1,11 +1,12 @@
 package dev.pubsub.live;
 
-import java.util.ArrayList;
-import java.util.Map;
 import dev.pubsub.Message;
 import dev.pubsub.PubSubException;
 import dev.pubsub.live.Event.Op;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,12 +44,19 @@ final class Source {
         return new Notice(topics.control(), Event.control(op, context.origin()));
     }
 
+    /** Completes once the bus has them all, and throws if it takes no more. */
+    CompletableFuture<Void> broadcast(List<Notice> notices) {
+        List<CompletableFuture<Void>> stored = new ArrayList<>(notices.size());
+        encode(notices, (topic, payload) -> stored.add(context.bus().broadcast(topic, payload)));
+        return Waiting.all(stored);
+    }
+
     /**
      * Gives each real change's topic and payload. An event that the format cannot express becomes a re-query. The direct
      * topics come last: a server pays for each topic, and most of those have no listener.
      */
     @SuppressWarnings("ReferenceEquality") // The notices of one event follow each other and share it.
-    void encode(List<Notice> notices, BiConsumer<String, byte[]> sink) {
+    private void encode(List<Notice> notices, BiConsumer<String, byte[]> sink) {
         Event last = null;
         byte[] payload = null;
         boolean inexpressible = false;

@@ -71,8 +71,10 @@ final class Store {
     Map<ValueKey, Version> read(@Nullable ClientSession session, Collection<ValueKey> ids) {
         Map<ValueKey, Version> found = new HashMap<>();
         for (List<ValueKey> some : parts(ids, IDS_PER_READ)) {
-            // One more than there can be, or the server would leave a cursor open to ask again.
-            find(session, Documents.byIds(some)).batchSize(some.size() + 1).forEach(document -> {
+            // One more than there can be, or the server would leave a cursor open to ask again. For a single id it
+            // has a shorter path, which any batch size rules out.
+            int batchSize = some.size() == 1 ? 0 : some.size() + 1;
+            find(session, Documents.byIds(some)).batchSize(batchSize).forEach(document -> {
                 Version version = new Version(document);
                 found.put(version.id(), version);
             });
@@ -135,6 +137,13 @@ final class Store {
         }
         known = new Default(collation, System.nanoTime());
         return collation;
+    }
+
+    /** Whether a write that names no {@code w} waits for a majority, unless an administrator has changed that. */
+    boolean defaultsToMajority() {
+        BsonDocument hello = database.runCommand(new BsonDocument("hello", new BsonInt32(1)), BsonDocument.class);
+        return new BsonString("isdbgrid").equals(hello.get("msg"))
+                || (hello.containsKey("setName") && !hello.containsKey("arbiters"));
     }
 
     /** The collection may have been dropped and made again. */

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,10 @@ final class Targets {
 
     /** The ids that the filter confines itself to, if it does. */
     static Optional<Set<ValueKey>> named(Store store, BsonDocument filter, @Nullable Collation collation) {
+        BsonValue plain = filter.get(ID);
+        if (plain != null && filter.size() == 1 && (plain.isObjectId() || plain.isInt32() || plain.isInt64())) {
+            return Optional.of(Set.of(ValueKey.of(plain))); // Most writes, and every model of most bulks.
+        }
         return Equality.of(filter).stream()
                 .filter(equality -> equality.path().equals(ID))
                 .map(Equality::values)

@@ -36,6 +36,17 @@ final class Topics {
         return topic(collection + "::" + (meteor ? MeteorEjson.directId(id.value()) : id.text()));
     }
 
+    /** The event for each of these topics, and for its document's own. */
+    List<Notice> address(Event event, List<String> topics) {
+        List<Notice> notices = new ArrayList<>(topics.size() + 1);
+        topics.forEach(topic -> notices.add(new Notice(topic, event)));
+        String direct = direct(event.requireId());
+        if (!topics.contains(direct)) {
+            notices.add(new Notice(direct, event, true));
+        }
+        return notices;
+    }
+
     List<String> of(LiveOptions options) {
         return of(options.channels(), options.namespaces());
     }

@@ -59,7 +59,7 @@ final class Transactions {
     Announcement held(ClientSession session, Announcer announcer) {
         Running transaction = running.get(session);
         if (transaction != null) {
-            return transaction.held.computeIfAbsent(announcer, Announcer::begin);
+            return transaction.held.computeIfAbsent(announcer, Announcer::beginTransaction);
         } else if (session.hasActiveTransaction()) {
             throw new PubSubException(
                     "Cannot announce a write in a transaction that LiveDatabase.withTransaction did not start");

@@ -49,6 +49,10 @@ final class Window {
         return !outdated && (complete || rows.size() >= plan.end());
     }
 
+    boolean isSortable() {
+        return sortable;
+    }
+
     List<Row> result() {
         return List.copyOf(rows.subList(Math.min(plan.start(), rows.size()), Math.min(plan.end(), rows.size())));
     }
@@ -69,8 +73,13 @@ final class Window {
             return true;
         }
         Row old = byId.get(id);
-        if (old != null && row != null && ORDER.compare(old, row) == 0 && old.looksLike(row)) {
-            return false;
+        if (old != null && row != null && ORDER.compare(old, row) == 0) {
+            boolean different = !old.looksLike(row);
+            if (different) {
+                rows.set(placeOf(id), row);
+                byId.put(id, row);
+            }
+            return different;
         }
         remove(id);
         if (row == null

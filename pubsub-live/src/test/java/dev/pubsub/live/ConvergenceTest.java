@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.ErrorCategory;
 import com.mongodb.MongoWriteException;
+import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.model.ReplaceOneModel;
@@ -132,7 +133,7 @@ class ConvergenceTest extends LiveFixture {
                 .toList());
         List<PubSub> buses = Stream.generate(backend.bus()).limit(NODES).toList();
         List<LiveCollection> nodes = buses.stream()
-                .map(bus -> node(bus).collection("items", config -> {
+                .map(bus -> node(bus, bus.equals(buses.get(0))).collection("items", config -> {
                     if (namespaced) {
                         config.namespaceFrom(document -> "owner" + document.get("owner"));
                     }
@@ -184,6 +185,11 @@ class ConvergenceTest extends LiveFixture {
             written.join();
             awaitFresh(seed, observed);
         }
+    }
+
+    /** A node that waits for a majority also sends hints. */
+    private LiveDatabase node(PubSub bus, boolean hasty) {
+        return hasty ? node(bus) : closing(LiveDatabase.create(bus, database.withWriteConcern(WriteConcern.MAJORITY)));
     }
 
     private static void awaitFresh(long seed, List<Observed> observed) {

@@ -7,6 +7,7 @@ import dev.pubsub.Message;
 import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.bson.ValueKey;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -42,6 +43,8 @@ class EventFormatTest {
                                 List.of("a::orders", "b::orders")),
                 "remove", new Event(Op.REMOVE, "node", id, List.of(), null, null, false, null, List.of()),
                 "synthetic", new Event(Op.UPDATE, "node", id, List.of("state"), null, null, true, update, List.of()),
+                "hint", Event.hint("node", id, 3),
+                "hinted", new Event(Op.REMOVE, "node", id, List.of(), null, null, false, null, List.of(), 3),
                 "requery", Event.control(Op.REQUERY, "node"),
                 "goodbye", Event.control(Op.GOODBYE, "node"));
     }
@@ -58,6 +61,17 @@ class EventFormatTest {
             assertThat(FORMAT.decode(Message.of("orders", payload))).isEqualTo(event);
             assertThat(BsonDocument.parse(columns[1])).isEqualTo(new RawBsonDocument(payload));
         }
+    }
+
+    @Test
+    void toAReaderThatKnowsNoHintsOneIsAnotherCollectionsEvent() {
+        BsonDocument hint = Documents.parse(new RawBsonDocument(FORMAT.encode(events().get("hint"))));
+        hint.remove("hint");
+        ByteBuffer rest = Documents.bytes(hint);
+        byte[] payload = new byte[rest.remaining()];
+        rest.get(payload);
+
+        assertThat(FORMAT.decode(Message.of("orders", payload))).isNull();
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.pubsub.live;
 
+import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Updates.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pubsub.live.Event.Op;
@@ -16,6 +18,9 @@ import org.junit.jupiter.api.Test;
 
 /** Orders of events that a bus produces too rarely to wait for, handed straight to the reader. */
 class ReaderTest extends LiveFixture {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Pace pace = new Pace();
     private Source source;
     private Reader reader;
 
@@ -26,7 +31,7 @@ class ReaderTest extends LiveFixture {
         Duration never = Duration.ofHours(1);
         Context context = new Context(bus(), database, "here", "", false, never, never, workers);
         source = new Source(context, "items", new CollectionConfig());
-        reader = new Reader(source);
+        reader = new Reader(source, pace);
     }
 
     @Test
@@ -72,8 +77,157 @@ class ReaderTest extends LiveFixture {
             reader.reload(List.of()).join();
             reader.reload(List.of()).join();
         });
-        assertThat(reader.reload(List.of(result))).failsWithin(Duration.ofSeconds(30));
+        assertThat(reader.reload(List.of(result))).failsWithin(PATIENCE);
         eventually(() -> assertThat(result.state().rows()).hasSize(1));
+    }
+
+    @Test
+    void eventsGatherWhilePacedUntilAWriteOfThisNode() {
+        Listener a = listener("a");
+        Result result = everything(a);
+        paceForAnHour();
+        stored.insertMany(numbered(0, 100));
+
+        List<String> commands = commandsDuring(() -> {
+            for (int id = 1; id < 100; id++) {
+                reader.mark(new Mark(a, update(id)));
+                stored.estimatedDocumentCount(); // Time enough for a reader that does not wait.
+            }
+            assertThat(reader.markAndShow(List.of(new Mark(a, update(0))))).succeedsWithin(PATIENCE);
+        });
+
+        assertThat(commands).containsOnlyOnce("find");
+        assertThat(result.state().rows()).hasSize(100);
+    }
+
+    @Test
+    void aRefreshDoesNotWaitForThePace() {
+        Listener a = listener("a");
+        Result result = everything(a);
+        paceForAnHour();
+        reader.mark(new Mark(a, update(1)));
+
+        assertThat(reader.reload(List.of(result))).succeedsWithin(PATIENCE);
+    }
+
+    @Test
+    void aFullReadDoesNotWaitForThePace() {
+        Listener a = listener("a");
+        Result result = everything(a);
+        paceForAnHour();
+        stored.insertMany(numbered(0, Store.IDS_PER_READ));
+
+        for (int id = 0; id < Store.IDS_PER_READ; id++) {
+            reader.mark(new Mark(a, update(id)));
+        }
+
+        eventually(() -> assertThat(result.state().rows()).hasSize(Store.IDS_PER_READ));
+    }
+
+    private void paceForAnHour() {
+        long inAnHour = System.nanoTime() + Duration.ofHours(1).toNanos();
+        for (int read = 0; read < Pace.SHORTEST_RUN; read++) {
+            pace.read(inAnHour, 1); // No event has come yet, so the reader is not using it.
+        }
+    }
+
+    @Test
+    void aHintThatOvertookItsWriteGetsOneMoreLook() {
+        stored.insertOne(doc("{_id: 1, n: 0}"));
+        Listener a = listener("a");
+        Result result = everything(a);
+
+        afterNext("find", () -> stored.updateOne(eq(1), set("n", 1)));
+        reader.mark(new Mark(a, hint(1, 7)));
+        eventually(() -> assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1}")));
+
+        assertThat(commandsDuring(() -> {
+                    for (int round = 0; round < 5; round++) {
+                        show(round == 0 ? List.of(hint(1, 8)) : List.of(), a);
+                    }
+                }))
+                .containsExactly("find", "find");
+    }
+
+    @Test
+    void aHintRunsNoQueryAgain() {
+        stored.insertOne(doc("{_id: 1}"));
+        Listener a = listener("a");
+        Result result = everything(BsonDocument.parse("{$natural: 1}"), a);
+        long loadedAt = result.loadedAt();
+
+        show(List.of(hint(1, 7)), a);
+
+        assertThat(result.loadedAt()).isEqualTo(loadedAt);
+    }
+
+    @Test
+    void aSyntheticChangeToWhatAHintShowedOutlastsThatWritesAnnouncementOnly() {
+        Listener a = listener("a");
+        Result result = everything(a);
+        stored.insertOne(doc("{_id: 1}"));
+
+        show(List.of(hint(1, 7)), a);
+        show(List.of(synthetic(1, "seen")), a);
+        show(List.of(synthetic(1, "waiting"), announcement(1, 7)), a);
+        assertThat(shown(result)).isEqualTo(docs("{_id: 1, seen: true, waiting: true}"));
+
+        show(List.of(synthetic(1, "late"), announcement(1, 8)), a);
+        assertThat(shown(result)).isEqualTo(docs("{_id: 1}"));
+    }
+
+    @Test
+    void anAnnouncementEndsTheSyntheticChangesFromBeforeItsHint() {
+        stored.insertOne(doc("{_id: 1}"));
+        Listener a = listener("a");
+        Result result = everything(a);
+        stored.updateOne(eq(1), set("n", 1));
+
+        show(List.of(synthetic(1, "typing"), hint(1, 7)), a);
+        assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1, typing: true}"));
+
+        show(List.of(announcement(1, 7)), a);
+        assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1}"));
+    }
+
+    @Test
+    void anAnnouncementEndsTheSyntheticChangesToWhatAHintShowedTooSoon() {
+        stored.insertOne(doc("{_id: 1}"));
+        Listener a = listener("a");
+        Result result = everything(a);
+        show(List.of(hint(1, 7)), a);
+        show(List.of(synthetic(1, "typing")), a);
+
+        stored.updateOne(eq(1), set("n", 1));
+        show(List.of(announcement(1, 7)), a);
+
+        assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1}"));
+    }
+
+    /** Has the reader take the events in one round. */
+    private void show(List<Event> events, Listener via) {
+        reader.markAndShow(events.stream().map(event -> new Mark(via, event)).toList())
+                .join();
+    }
+
+    private List<Document> shown(Result result) {
+        return result.state().rows().stream()
+                .map(row -> source.store.decode(row.shown()))
+                .toList();
+    }
+
+    private Event hint(int id, long ticket) {
+        return Event.hint("there", source.store.encodeId(id), ticket);
+    }
+
+    private Event announcement(int id, long ticket) {
+        return new Event(
+                Op.UPDATE, "there", source.store.encodeId(id), List.of(), null, null, false, null, List.of(), ticket);
+    }
+
+    private Event synthetic(int id, String flag) {
+        BsonDocument update = set(flag, true).toBsonDocument();
+        return new Event(Op.UPDATE, "there", source.store.encodeId(id), List.of(), null, null, true, update, List.of());
     }
 
     private Listener listener(String topic) {
@@ -87,10 +241,14 @@ class ReaderTest extends LiveFixture {
 
     /** A loaded query for all documents. */
     private Result everything(Listener... heard) {
+        return everything(new BsonDocument(), heard);
+    }
+
+    private Result everything(BsonDocument sort, Listener... heard) {
         Map<String, Listener> listeners =
                 Arrays.stream(heard).collect(Collectors.toMap(listener -> listener.topic, listener -> listener));
         BsonDocument none = new BsonDocument();
-        Query query = new Query(none, none, none, 0, 0, null, listeners.keySet(), false, null);
+        Query query = new Query(none, sort, none, 0, 0, null, listeners.keySet(), false, null);
         Result result = new Result(query, new Plan(source.store, query), listeners, reader.holders);
         reader.attach(result);
         result.ready.join();

@@ -95,7 +95,8 @@ public final class MeteorEjson {
             }
         });
         return paths.stream()
-                .map(path -> FROM_ARRAY_SEGMENT.matcher(path).replaceFirst(""))
+                .map(path ->
+                        path.contains(".") ? FROM_ARRAY_SEGMENT.matcher(path).replaceFirst("") : path)
                 .distinct()
                 .toList();
     }
