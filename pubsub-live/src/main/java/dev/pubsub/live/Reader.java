@@ -8,7 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 final class Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
 
+    /** About what a server takes to apply a write. A second look at once would mostly compete with it. */
+    private static final long SECOND_LOOK_NANOS = 200_000;
+
     final Holders holders = new Holders();
 
     private final Source source;
@@ -36,6 +39,9 @@ final class Reader {
     private List<Runnable> tasks = new ArrayList<>();
     private @Nullable CompletableFuture<Void> nextRound;
     private boolean running;
+    private @Nullable Thread pausing;
+    private boolean onlySecondLooks;
+    private long secondLookAt;
 
     Reader(Source source) {
         this(source, new Pace());
@@ -120,8 +126,9 @@ final class Reader {
     private void start() {
         synchronized (this) {
             if (running) {
-                if (!mayWait()) {
-                    notifyAll();
+                if (onlySecondLooks || !mayWait()) {
+                    onlySecondLooks = false;
+                    LockSupport.unpark(pausing);
                 }
                 return;
             }
@@ -134,11 +141,15 @@ final class Reader {
         Workers workers = source.context.workers();
         while (!rest()) {
             workers.recruit(); // For the last round's callbacks.
+            pause();
             Marks taken;
             List<Runnable> due;
             CompletableFuture<Void> done;
             synchronized (this) {
-                keepPace();
+                if (marks.events() > 0 && nextRound == null) {
+                    pace.read(System.nanoTime(), marks.events());
+                }
+                onlySecondLooks = false;
                 taken = marks;
                 due = tasks;
                 done = nextRound;
@@ -160,18 +171,26 @@ final class Reader {
         return !running;
     }
 
-    private synchronized void keepPace() {
-        try {
-            long delay;
-            while (mayWait() && (delay = pace.delay(System.nanoTime())) > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, delay);
-            }
-        } catch (InterruptedException closing) {
-            Thread.currentThread().interrupt();
+    /** Parks, as waiting on a monitor would round up to milliseconds. */
+    private void pause() {
+        long delay;
+        while ((delay = delay()) > 0 && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(this, delay);
         }
-        if (marks.events() > 0 && nextRound == null) {
-            pace.read(System.nanoTime(), marks.events());
-        }
+    }
+
+    private synchronized long delay() {
+        long now = System.nanoTime();
+        long delay = mayWait() ? Math.max(pace.delay(now), onlySecondLooks ? secondLookAt - now : 0) : 0;
+        pausing = delay > 0 ? Thread.currentThread() : null;
+        return delay;
+    }
+
+    /** Any other mark or task ends the wait for this, and shares its read. */
+    private synchronized void lookAgain(List<Mark> hints) {
+        onlySecondLooks = marks.isEmpty();
+        secondLookAt = System.nanoTime() + SECOND_LOOK_NANOS;
+        hints.forEach(marks::add);
     }
 
     /** Not if somebody here is waiting, nor once a read is full. */
@@ -186,8 +205,8 @@ final class Reader {
         for (List<List<Mark>> some : Store.parts(taken.byId.values(), Store.IDS_PER_READ)) {
             contain(() -> doubtful.addAll(applier.apply(some)));
         }
-        if (changed.isEmpty()) {
-            doubtful.forEach(this::mark);
+        if (changed.isEmpty() && !doubtful.isEmpty()) {
+            lookAgain(doubtful);
         }
         loader.takeMissed().forEach((result, ids) -> contain(() -> applier.catchUp(result, ids)));
         for (Result result : changed) {
