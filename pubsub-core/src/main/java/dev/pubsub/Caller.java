@@ -70,6 +70,7 @@ final class Caller {
      * Starts a message's inline dispatch. Returns null, and keeps the message for later, if this thread is within an
      * inline dispatch of the same topic: the other subscribers must get the earlier message first.
      */
+    @SuppressWarnings("ReferenceEquality") // An equal topic is merely stored again.
     @Nullable
     Frame beginInline(Message message) {
         Frame frame = outermost;
@@ -81,7 +82,7 @@ final class Caller {
             frame = frame.inner();
         }
         frame.inUse = true;
-        if (!frame.topic.equals(message.topic())) {
+        if (frame.topic != message.topic()) {
             // Storing a reference costs a GC barrier, and the topic is usually the last one again.
             frame.topic = message.topic();
         }

@@ -31,15 +31,15 @@ final class Draft {
     Session sentOn;
 
     private final Batch batch;
-    private final Budget budget;
+    private final Totals totals;
     private @Nullable Map<String, Part> hints;
     private long bytes;
     private long cost;
     private boolean sealed;
 
-    Draft(String sender, long sequence, CompletableFuture<Void> gate, Budget budget) {
+    Draft(String sender, long sequence, CompletableFuture<Void> gate, Totals totals) {
         this.gate = gate;
-        this.budget = budget;
+        this.totals = totals;
         batch = new Batch(sender, sequence, new ArrayList<>());
     }
 
@@ -55,6 +55,7 @@ final class Draft {
     Part newPart(String topic, Slice.Kind kind) {
         List<byte[]> payloads = new ArrayList<>(4);
         batch.slices().add(new Slice(batch.sender(), batch.sequence(), slices(), topic, kind, payloads));
+        totals.slices++;
         grow(framing(topic), framing(topic) + LogCache.OVERHEAD);
         return new Part(this, payloads);
     }
@@ -66,17 +67,14 @@ final class Draft {
         return hints.computeIfAbsent(topic, unused -> newPart(topic, Slice.Kind.PRESENCE));
     }
 
-    long bytes() {
-        return bytes;
-    }
-
     int slices() {
         return batch.slices().size();
     }
 
-    /** What it has charged to the budget. */
-    long cost() {
-        return cost;
+    void release() {
+        totals.bytes -= bytes;
+        totals.slices -= slices();
+        totals.budget.release(cost);
     }
 
     /** Whether waiting for more would save little: it is large, and so are its slices, which each cost a push. */
@@ -106,7 +104,19 @@ final class Draft {
     private void grow(long moreBytes, long moreCost) {
         bytes += moreBytes;
         cost += moreCost;
-        budget.charge(moreCost);
+        totals.bytes += moreBytes;
+        totals.budget.charge(moreCost);
+    }
+
+    /** What the drafts of one outbox hold together. */
+    static final class Totals {
+        private final Budget budget;
+        long bytes;
+        int slices;
+
+        Totals(Budget budget) {
+            this.budget = budget;
+        }
     }
 
     /** A slice while it gathers messages. */

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,31 +28,44 @@ final class Drafts {
     /** A plain backend pays for each message, and a batch that outlasts its deadline there fails for good. */
     private static final int MAX_PLAIN_MESSAGES = 4_096;
 
-    /** Enough to be worth a call to the server. */
-    private static final int MIN_TURN_BYTES = 64 << 10;
+    /** Into how many batches, roughly, a large backlog's topics are split. */
+    private static final int TURNS = 16;
 
-    /** Turns grow with the backlog, so that a distant server is not visited too often. */
-    private static final int TURNS = 8;
+    private static final int MIN_TURN_SLICES = 8;
 
-    private final Backend backend;
+    /** Enough to be worth a call to a server nearby. */
+    private static final long MIN_TURN_BYTES = 32 << 10;
+
+    /** About what a server takes for a byte. A turn must last a round trip, or the server would wait between turns. */
+    private static final long NANOS_PER_BYTE = 8;
+
+    private final String sender;
+    private final IntSupplier maxPayload;
+    private final int maxMessages;
+    private final Draft.Totals totals;
     private final Deque<Draft> queue = new ArrayDeque<>();
     private Map<String, Draft.Part> open = new HashMap<>();
     private CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
     private long sequence;
+    private long splitFromBytes = Long.MAX_VALUE;
 
-    Drafts(Backend backend) {
-        this.backend = backend;
+    Drafts(String sender, Budget budget, IntSupplier maxPayload, boolean plain) {
+        this.sender = sender;
+        this.maxPayload = maxPayload;
+        maxMessages = plain ? MAX_PLAIN_MESSAGES : MAX_MESSAGES;
+        totals = new Draft.Totals(budget);
     }
 
-    /**
-     * Adds a message and charges it to the budget.
-     *
-     * @param inTurns whether the link can send small batches back to back
-     */
-    void addMessage(String topic, byte[] payload, CompletableFuture<Void> stored, boolean inTurns) {
+    /** Says how quickly a link that sends batches back to back can answer. Until then batches are as large as may be. */
+    void takeTurns(long roundTripNanos) {
+        splitFromBytes = TURNS * Math.max(MIN_TURN_BYTES, roundTripNanos / NANOS_PER_BYTE);
+    }
+
+    /** Adds a message and charges it to the budget. */
+    void addMessage(String topic, byte[] payload, CompletableFuture<Void> stored) {
         Draft.Part part = open.get(topic);
         if (part == null || !hasRoom(part.draft(), topic, payload)) {
-            part = lastWithRoom(topic, payload, inTurns).newPart(topic, Slice.Kind.MESSAGES);
+            part = lastWithRoom(topic, payload).newPart(topic, Slice.Kind.MESSAGES);
             open.put(topic, part);
         }
         part.add(payload);
@@ -59,7 +73,7 @@ final class Drafts {
     }
 
     void addHint(String topic, byte[] hint) {
-        lastWithRoom(topic, hint, false).hintsOf(topic).add(hint);
+        lastWithRoom(topic, hint).hintsOf(topic).add(hint);
     }
 
     /** Keeps what is added from now on in batches that wait for the future. Returns all that they wait for. */
@@ -86,12 +100,16 @@ final class Drafts {
         return batch;
     }
 
-    /** Returns false if it was removed before. */
+    /** Removes it and gives back its budget. Returns false if it was removed before. */
     boolean remove(Draft draft) {
         if (!draft.isSealed()) {
             seal(draft);
         }
-        return queue.remove(draft);
+        boolean removed = queue.remove(draft);
+        if (removed) {
+            draft.release();
+        }
+        return removed;
     }
 
     @Nullable
@@ -117,21 +135,21 @@ final class Drafts {
         return List.copyOf(queue);
     }
 
-    private Draft lastWithRoom(String topic, byte[] payload, boolean inTurns) {
+    private Draft lastWithRoom(String topic, byte[] payload) {
         Draft last = queue.peekLast();
-        if (last == null || (inTurns && hasItsShare(last)) || !hasRoom(last, topic, payload)) {
-            last = new Draft(backend.sender, ++sequence, gate, backend.budget);
+        if (last == null || hasItsShare(last) || !hasRoom(last, topic, payload)) {
+            last = new Draft(sender, ++sequence, gate, totals);
             queue.add(last);
         }
         return last;
     }
 
     private boolean hasItsShare(Draft draft) {
-        return draft.bytes() >= MIN_TURN_BYTES && draft.slices() >= open.size() / TURNS;
+        return totals.bytes >= splitFromBytes && draft.slices() >= Math.max(MIN_TURN_SLICES, totals.slices / TURNS);
     }
 
     private boolean hasRoom(Draft draft, String topic, byte[] payload) {
-        return draft.hasRoom(topic, payload, Math.min(MAX_BYTES, backend.maxPayload()))
-                && draft.futures.size() < (backend.plain ? MAX_PLAIN_MESSAGES : MAX_MESSAGES);
+        return draft.hasRoom(topic, payload, Math.min(MAX_BYTES, maxPayload.getAsInt()))
+                && draft.futures.size() < maxMessages;
     }
 }

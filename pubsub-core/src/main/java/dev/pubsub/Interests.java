@@ -120,7 +120,7 @@ final class Interests {
                                 entry -> fromStart.forEach(tap -> tap.start = Position.before(entry, 0)), serial);
             }
             if (needsMark) {
-                steps = steps.thenCompose(unused -> link.call(Link::mark));
+                steps = steps.thenCompose(unused -> link.mark());
             }
             steps.whenCompleteAsync((unused, failure) -> end(failure), serial);
         }

@@ -4,6 +4,7 @@ import dev.pubsub.internal.Serial;
 import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.RefusedException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +28,11 @@ final class Outbox {
     private long messages;
     private long storedBatches;
     private int inFlight;
-    /** Whether something may be ready to send. It spares most broadcasts a look. */
-    private volatile boolean due;
+    /** Whether a {@link #send} is on its way, so that a broadcast need not ask for one. A new link always brings one. */
+    private boolean called;
+
+    /** The link on which a broadcaster is to ask for that, once it holds no lock. */
+    private final AtomicReference<@Nullable Session> due = new AtomicReference<>();
 
     private boolean pipelines;
     private boolean closed;
@@ -37,7 +41,7 @@ final class Outbox {
         this.backend = backend;
         this.context = context;
         sender = context.newSerial();
-        drafts = new Drafts(backend);
+        drafts = new Drafts(backend.sender, backend.budget, backend::maxPayload, backend.plain);
     }
 
     /** Takes ownership of the payload. The caller then calls {@link #sendIfDue}, holding no lock. */
@@ -46,7 +50,7 @@ final class Outbox {
             throw Context.closed("broadcast to " + Text.quote(topic));
         }
         CompletableFuture<Void> stored = new CompletableFuture<>();
-        drafts.addMessage(topic, payload, stored, pipelines);
+        drafts.addMessage(topic, payload, stored);
         messages++;
         noteIfDue();
         return stored;
@@ -115,14 +119,16 @@ final class Outbox {
     }
 
     private void noteIfDue() {
-        if (inFlight == 0 || (inFlight == 1 && pipelines && drafts.ripeSecond() != null)) {
-            due = true;
+        if (!called && (inFlight == 0 || (inFlight == 1 && pipelines && drafts.ripeSecond() != null))) {
+            called = true;
+            due.set(session);
         }
     }
 
     void sendIfDue() {
-        if (due) {
-            sender.execute(this::send);
+        Session link = due.get() == null ? null : due.getAndSet(null);
+        if (link != null) {
+            link.onSendingThread(() -> sender.execute(this::send));
         }
     }
 
@@ -132,7 +138,7 @@ final class Outbox {
         Batch batch;
         boolean behind;
         synchronized (this) {
-            due = false;
+            called = false;
             link = session;
             draft = link == null || !link.isOpen() ? null : next(link);
             if (link == null || draft == null || !draft.gate.isDone()) {
@@ -141,6 +147,9 @@ final class Outbox {
             behind = inFlight++ > 0;
             draft.sentOn = link;
             batch = drafts.seal(draft);
+            if (pipelines) {
+                drafts.takeTurns(link.roundTripNanos());
+            }
         }
         link.transfer(open -> behind ? open.broadcastBehind(batch) : open.broadcast(batch))
                 .whenComplete((unused, failure) -> answered(draft, failure));
@@ -188,7 +197,6 @@ final class Outbox {
             unreported = true;
         }
         messages -= draft.futures.size();
-        backend.budget.release(draft.cost());
         context.completions.complete(draft.futures, null, failure);
         draft.settled.complete(null);
         return true;

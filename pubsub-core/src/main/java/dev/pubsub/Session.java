@@ -36,6 +36,7 @@ final class Session {
     private final AtomicReference<@Nullable Link> link = new AtomicReference<>();
     private final AtomicReference<@Nullable Throwable> ending = new AtomicReference<>();
     private CompletableFuture<?> lastLogCall = CompletableFuture.completedFuture(null);
+    private volatile long roundTripNanos;
     private volatile int age;
     private volatile boolean stalledInTransfer;
 
@@ -64,6 +65,19 @@ final class Session {
         return track(true, () -> call.apply(link()));
     }
 
+    /** A mark, one at a time. It is timed if it waits behind no other call, and the first second's class loading is over. */
+    CompletableFuture<Void> mark() {
+        if (age == 0 || !calls.isEmpty()) {
+            return call(Link::mark);
+        }
+        long start = System.nanoTime();
+        return call(link -> link.mark().thenRun(() -> {
+            long took = System.nanoTime() - start;
+            long quickest = roundTripNanos;
+            roundTripNanos = quickest == 0 ? took : Math.min(quickest, took);
+        }));
+    }
+
     CompletableFuture<String> oldest() {
         return callLog(Log::oldest);
     }
@@ -78,6 +92,20 @@ final class Session {
     boolean pipelines() {
         Link open = link.get();
         return open != null && open.pipelines();
+    }
+
+    /** Runs a task where the link sends from. It is dropped if the link has ended. */
+    void onSendingThread(Runnable task) {
+        try {
+            link().sendingThread().execute(task);
+        } catch (RuntimeException e) {
+            end(e);
+        }
+    }
+
+    /** The quickest of the marks that were timed, or 0. */
+    long roundTripNanos() {
+        return roundTripNanos;
     }
 
     boolean isOpen() {

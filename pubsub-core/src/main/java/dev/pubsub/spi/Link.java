@@ -3,6 +3,7 @@ package dev.pubsub.spi;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 /**
  * A disposable connection to one partition.
@@ -27,6 +28,14 @@ public interface Link extends AutoCloseable {
      * the push, and complete without storing or pushing it if the log already took that sender's sequence.
      */
     CompletionStage<Void> broadcast(Batch batch);
+
+    /**
+     * Where core finishes a batch and calls {@link #broadcast} while the link is idle. If a broadcast has to change
+     * threads anyway, name that thread: messages that come while it wakes then share the batch.
+     */
+    default Executor sendingThread() {
+        return Runnable::run;
+    }
 
     /** Whether it has {@link #broadcastBehind}, so that the server can work on one batch while the next is sent. */
     default boolean pipelines() {

@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -35,6 +37,34 @@ class SendingTest extends Rig {
         PubSub node = node();
         inOneBatch(node, () -> numbers(0, 100).forEach(text -> node.broadcast("t" + text.length(), text)));
         assertThat(spy(node).batches).containsExactly("1:[1]", "2:[1]", "3:[10, 90]");
+    }
+
+    @Test
+    void whatComesWhileTheSendingThreadWakesSharesTheBatch() {
+        PubSub node = node();
+        awaitConnected(node);
+        List<Runnable> asked = new CopyOnWriteArrayList<>();
+        spy(node).sendingThread = asked::add;
+        node.broadcast("a", "1");
+        CompletableFuture<Void> last = node.broadcast("b", "2");
+        asked.forEach(Runnable::run);
+        done(last);
+        assertThat(asked).hasSize(1);
+        assertThat(spy(node).batches).containsExactly("1:[1, 1]");
+    }
+
+    @Test
+    void rule6_aSendingThreadThatRefusesEndsTheLinkAndLosesNothing() {
+        PubSub node = node();
+        Recorder remote = subscribe(node(), "t");
+        awaitConnected(node);
+        spy(node).sendingThread = task -> {
+            spy(node).sendingThread = Runnable::run;
+            throw new RejectedExecutionException();
+        };
+        send(node, "t", "0", "1");
+        remote.expect(numbers(0, 2));
+        assertThat(spy(node).calls("connect")).isEqualTo(2);
     }
 
     @Test

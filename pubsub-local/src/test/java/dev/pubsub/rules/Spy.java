@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -42,6 +43,7 @@ final class Spy implements Adapter {
     volatile Receiver receiver;
     volatile Host host;
     volatile Batch lastBatch;
+    volatile Executor sendingThread = Runnable::run;
 
     private final Adapter adapter;
     private final Set<Capability> capabilities;
@@ -186,6 +188,11 @@ final class Spy implements Adapter {
                 interestCalls.add("-" + interest.text());
             }
             return alone("control", "unsubscribe", () -> link.unsubscribe(interests));
+        }
+
+        @Override
+        public Executor sendingThread() {
+            return sendingThread;
         }
 
         @Override

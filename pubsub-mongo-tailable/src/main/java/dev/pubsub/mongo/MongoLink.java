@@ -8,6 +8,7 @@ import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.Registry;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,11 @@ final class MongoLink implements Link {
     @Override
     public CompletionStage<Void> unsubscribe(Set<Interest> interests) {
         return workers.run(() -> interests.forEach(wanted::remove));
+    }
+
+    @Override
+    public Executor sendingThread() {
+        return writer;
     }
 
     @Override

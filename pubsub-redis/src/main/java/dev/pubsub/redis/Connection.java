@@ -154,6 +154,10 @@ final class Connection {
                 && (connection.isCompletedExceptionally() || connection.join().hasEnded());
     }
 
+    Executor ioThread() {
+        return driver.ioThread();
+    }
+
     Executor helperThread() {
         return driver.helperThread();
     }

@@ -16,7 +16,9 @@ import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
+import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.ThreadFactoryProvider;
+import io.netty.channel.Channel;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import io.netty.util.HashedWheelTimer;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
@@ -44,6 +46,7 @@ final class Driver implements AutoCloseable {
     private final boolean ownsResources;
     private final boolean hasOneServer;
     private final RedisClient client;
+    private volatile Executor ioThread = Runnable::run;
 
     Driver(Deployment deployment) {
         ClientResources given = deployment.resources();
@@ -64,7 +67,7 @@ final class Driver implements AutoCloseable {
     }
 
     /** One I/O thread is enough: there is one connection to each server. */
-    private static ClientResources newResources() {
+    private ClientResources newResources() {
         return ClientResources.builder()
                 .eventLoopGroupProvider(
                         new DefaultEventLoopGroupProvider(1, (ThreadFactoryProvider) pool -> threads("io")))
@@ -72,6 +75,12 @@ final class Driver implements AutoCloseable {
                 .timer(new HashedWheelTimer(threads("timer"), 500, MILLISECONDS, 16))
                 .addressResolverGroup(DefaultAddressResolverGroup.INSTANCE)
                 .commandLatencyRecorder(CommandLatencyRecorder.disabled())
+                .nettyCustomizer(new NettyCustomizer() {
+                    @Override
+                    public void afterChannelInitialized(Channel channel) {
+                        ioThread = channel.eventLoop();
+                    }
+                })
                 .build();
     }
 
@@ -109,6 +118,11 @@ final class Driver implements AutoCloseable {
 
     private static boolean isClosing(Object connection) {
         return connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
+    }
+
+    /** The thread that writes to the sockets; with a user's resources, which do not tell, the calling thread. */
+    Executor ioThread() {
+        return ioThread;
     }
 
     /** One thread that does no I/O. */

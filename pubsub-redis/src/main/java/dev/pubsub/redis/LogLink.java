@@ -88,6 +88,11 @@ final class LogLink implements Link, Connection.User {
     }
 
     @Override
+    public Executor sendingThread() {
+        return connection.ioThread();
+    }
+
+    @Override
     public CompletionStage<Void> broadcast(Batch batch) {
         return send(batch, 0);
     }

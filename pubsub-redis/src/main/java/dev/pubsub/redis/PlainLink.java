@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 /** A link for plain channels: the channel is the topic, and each message is one PUBLISH of its bytes. */
 final class PlainLink implements Link, Connection.User {
@@ -40,6 +41,11 @@ final class PlainLink implements Link, Connection.User {
     @Override
     public CompletionStage<Void> unsubscribe(Set<Interest> interests) {
         return change(interests, CommandType.UNSUBSCRIBE, CommandType.PUNSUBSCRIBE);
+    }
+
+    @Override
+    public Executor sendingThread() {
+        return connection.ioThread();
     }
 
     @Override

@@ -155,8 +155,8 @@ if taken < after then
   fail('TRYAGAIN the batch before this one was not stored')
 end
 
--- A field for each frame spares a copy, but Lua cannot pass many thousands of arguments, and joins long strings slowly.
-local fields, each, last = {sizes}, math.ceil(count / 1024), 9 + count
+-- A field for each frame spares a copy, but Lua cannot pass 8,000 arguments, and joins long strings slowly.
+local fields, each, last = {sizes}, math.ceil(count / 3500), 9 + count
 for i = 10, last, each do
   fields[#fields + 1] = 'd'
   fields[#fields + 1] = each == 1 and ARGV[i] or table.concat(ARGV, '', i, math.min(last, i + each - 1))

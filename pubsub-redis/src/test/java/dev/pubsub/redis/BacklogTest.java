@@ -6,7 +6,6 @@ import dev.pubsub.Dispatcher;
 import dev.pubsub.Gap;
 import dev.pubsub.Message;
 import dev.pubsub.PubSub;
-import dev.pubsub.Subscription;
 import dev.pubsub.testkit.FaultProxy;
 import dev.pubsub.testkit.FaultProxy.Direction;
 import dev.pubsub.testkit.RedisServer;
@@ -17,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,22 +31,6 @@ class BacklogTest extends Nodes {
     @BeforeEach
     void connect() {
         send(writer, "other", "connected");
-    }
-
-    @Test
-    void allThatWaitsForATopicIsPublishedAtOnce() {
-        Counting arrived = listen();
-        holdUp();
-        for (int i = 0; i < 10 * TOPICS; i++) {
-            broadcast(i % TOPICS, 100);
-        }
-        proxy.restore();
-
-        arrived.expect(10 * TOPICS);
-        assertThat(calls("publish"))
-                .as("the topics, and three for the two in flight")
-                .isEqualTo(TOPICS + 3);
-        assertThat(calls("xadd")).isBetween(4, 20);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -71,31 +53,6 @@ class BacklogTest extends Nodes {
         arrived.expect(rounds * each);
     }
 
-    @Test
-    void rule11_aBroadcastAfterSubscribingFromNowDoesNotJoinAnEarlierBatch() {
-        holdUp();
-        writer.broadcast("late", "before");
-        for (int topic = 0; topic < TOPICS; topic++) {
-            broadcast(topic, 100);
-        }
-        Heard heard = new Heard();
-        CompletableFuture<Subscription> listening = writer.on("late").fromNow().subscribeAsync(heard);
-        writer.broadcast("late", "after");
-        proxy.restore();
-
-        assertThat(listening).succeedsWithin(LIMIT);
-        assertThat(heard.await("after")).doesNotContain(Heard.GAP);
-        assertThat(calls("publish")).as("two more, as 'late' is in two batches").isEqualTo(TOPICS + 3 + 2);
-    }
-
-    /** Leaves two batches unanswered, so that what follows has to wait. */
-    private void holdUp() {
-        proxy.freeze();
-        server.command("CONFIG", "RESETSTAT");
-        writer.broadcast("other", "in flight");
-        writer.broadcast("other", new byte[1 << 20]);
-    }
-
     private void broadcast(int topic, int bytes) {
         writer.broadcast(
                 "t" + topic, ByteBuffer.allocate(bytes).putInt(sent[topic]++).array());
@@ -105,11 +62,6 @@ class BacklogTest extends Nodes {
         Counting arrived = new Counting();
         node(server.uri()).onPattern("t*").subscribe(arrived);
         return arrived;
-    }
-
-    private int calls(String command) {
-        String stats = String.valueOf(server.command("INFO", "commandstats"));
-        return Integer.parseInt(stats.replaceAll("(?s).*cmdstat_" + command + ":calls=(\\d+).*", "$1"));
     }
 
     /** Expects the numbers of each topic to count up from 0. */

@@ -16,9 +16,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A batch that is sent while the one before it is unanswered. */
+/** Batches in a flood: large ones, and those that are sent while the one before is unanswered. */
 class PipeliningTest extends Nodes {
     private static final int MESSAGE_BYTES = 64 << 10;
 
@@ -36,6 +39,16 @@ class PipeliningTest extends Nodes {
             assertThat(first).succeedsWithin(LIMIT);
         }
         assertLogHolds(numbers(1, 101));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3_500, 3_501, 16_384})
+    void aBatchMayHaveMoreSlicesThanLuaCanPassAtOnce(int count) {
+        List<Slice> slices = IntStream.range(0, count)
+                .mapToObj(i -> new Slice("sender", 1, i, "t", Slice.Kind.LOG_ONLY, List.of(Request.bytes(i))))
+                .toList();
+        assertThat(link().broadcast(new Batch("sender", 1, slices))).succeedsWithin(LIMIT);
+        Heard.on(node(shared.uri()).on("t").fromStart()).expect(numbers(0, count));
     }
 
     @Test

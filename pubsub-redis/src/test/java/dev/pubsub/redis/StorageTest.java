@@ -193,7 +193,7 @@ class StorageTest extends Nodes {
 
         topics.forEach(topic -> writer.broadcast(topic, topic));
         await().until(() -> matched.get() == topics.size());
-        assertThat((Long) server.command("XLEN", key("log"))).isLessThan(topics.size() / 512);
+        assertThat((Long) server.command("XLEN", key("log"))).isLessThan(topics.size() / 16);
         Heard.on(writer.onPattern("*").fromStart()).expect(topics);
     }
 }

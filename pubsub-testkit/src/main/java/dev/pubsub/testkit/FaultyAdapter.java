@@ -17,7 +17,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -213,7 +215,26 @@ final class FaultyAdapter implements Adapter {
         }
 
         @Override
+        public Executor sendingThread() {
+            return opened.join().sendingThread();
+        }
+
+        @Override
+        public boolean pipelines() {
+            return opened.join().pipelines();
+        }
+
+        @Override
         public CompletionStage<Void> broadcast(Batch batch) {
+            return send(() -> opened.join().broadcast(batch));
+        }
+
+        @Override
+        public CompletionStage<Void> broadcastBehind(Batch batch) {
+            return send(() -> opened.join().broadcastBehind(batch));
+        }
+
+        private CompletionStage<Void> send(Supplier<CompletionStage<Void>> broadcast) {
             batches.incrementAndGet();
             if (armed.remove(Trap.LOSE_BATCH)) {
                 sever();
@@ -221,9 +242,9 @@ final class FaultyAdapter implements Adapter {
             }
             if (armed.remove(Trap.LOSE_ANSWER)) {
                 deaf = true;
-                return relay(opened.join().broadcast(batch).whenComplete((stored, failure) -> sever()));
+                return relay(broadcast.get().whenComplete((stored, failure) -> sever()));
             }
-            return relay(opened.join().broadcast(batch));
+            return relay(broadcast.get());
         }
 
         @Override

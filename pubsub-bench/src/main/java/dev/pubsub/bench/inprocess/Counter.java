@@ -20,7 +20,7 @@ public final class Counter {
         count(event);
     }
 
-    /** It looks at the message, so that the compiler cannot do away with making it. */
+    /** It looks at the message, so that making it is not dead code. The report shows what was allocated. */
     void count(Object message) {
         padded.setOpaque(MIDDLE, padded.getPlain(MIDDLE) + (message == this ? 0 : 1));
     }
