@@ -33,11 +33,8 @@ final class Drafts {
 
     private static final int MIN_TURN_SLICES = 8;
 
-    /** Enough to be worth a call to a server nearby. */
-    private static final long MIN_TURN_BYTES = 32 << 10;
-
-    /** About what a server takes for a byte. A turn must last a round trip, or the server would wait between turns. */
-    private static final long NANOS_PER_BYTE = 8;
+    /** A smaller backlog is not worth the calls. */
+    private static final long SPLIT_FROM_BYTES = 512 << 10;
 
     private final String sender;
     private final IntSupplier maxPayload;
@@ -47,7 +44,7 @@ final class Drafts {
     private Map<String, Draft.Part> open = new HashMap<>();
     private CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
     private long sequence;
-    private long splitFromBytes = Long.MAX_VALUE;
+    private boolean inTurns;
 
     Drafts(String sender, Budget budget, IntSupplier maxPayload, boolean plain) {
         this.sender = sender;
@@ -56,9 +53,9 @@ final class Drafts {
         totals = new Draft.Totals(budget);
     }
 
-    /** Says how quickly a link that sends batches back to back can answer. Until then batches are as large as may be. */
-    void takeTurns(long roundTripNanos) {
-        splitFromBytes = TURNS * Math.max(MIN_TURN_BYTES, roundTripNanos / NANOS_PER_BYTE);
+    /** Turns pay only where calls are cheap. Without them, batches are as large as may be. */
+    void takeTurns(boolean wanted) {
+        inTurns = wanted;
     }
 
     /** Adds a message and charges it to the budget. */
@@ -145,7 +142,9 @@ final class Drafts {
     }
 
     private boolean hasItsShare(Draft draft) {
-        return totals.bytes >= splitFromBytes && draft.slices() >= Math.max(MIN_TURN_SLICES, totals.slices / TURNS);
+        return inTurns
+                && totals.bytes >= SPLIT_FROM_BYTES
+                && draft.slices() >= Math.max(MIN_TURN_SLICES, totals.slices / TURNS);
     }
 
     private boolean hasRoom(Draft draft, String topic, byte[] payload) {

@@ -147,9 +147,7 @@ final class Outbox {
             behind = inFlight++ > 0;
             draft.sentOn = link;
             batch = drafts.seal(draft);
-            if (pipelines) {
-                drafts.takeTurns(link.roundTripNanos());
-            }
+            drafts.takeTurns(pipelines && !link.isFar());
         }
         link.transfer(open -> behind ? open.broadcastBehind(batch) : open.broadcast(batch))
                 .whenComplete((unused, failure) -> answered(draft, failure));

@@ -35,8 +35,8 @@ final class Session {
     private final Set<Call<?>> calls = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Link> link = new AtomicReference<>();
     private final AtomicReference<@Nullable Throwable> ending = new AtomicReference<>();
+    private final Distance distance = new Distance();
     private CompletableFuture<?> lastLogCall = CompletableFuture.completedFuture(null);
-    private volatile long roundTripNanos;
     private volatile int age;
     private volatile boolean stalledInTransfer;
 
@@ -71,11 +71,7 @@ final class Session {
             return call(Link::mark);
         }
         long start = System.nanoTime();
-        return call(link -> link.mark().thenRun(() -> {
-            long took = System.nanoTime() - start;
-            long quickest = roundTripNanos;
-            roundTripNanos = quickest == 0 ? took : Math.min(quickest, took);
-        }));
+        return call(link -> link.mark().thenRun(() -> distance.answeredIn(System.nanoTime() - start)));
     }
 
     CompletableFuture<String> oldest() {
@@ -103,9 +99,8 @@ final class Session {
         }
     }
 
-    /** The quickest of the marks that were timed, or 0. */
-    long roundTripNanos() {
-        return roundTripNanos;
+    boolean isFar() {
+        return distance.isFar();
     }
 
     boolean isOpen() {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.Slice;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,8 +26,8 @@ class DraftsTest {
     private final List<Batch> sent = new ArrayList<>();
 
     @Test
-    void nearAServerABacklogHasEachTopicOnce() {
-        drafts.takeTurns(0);
+    void inTurnsABacklogHasEachTopicOnce() {
+        drafts.takeTurns(true);
         addToEach(2);
         sendAll();
 
@@ -39,8 +38,7 @@ class DraftsTest {
     }
 
     @Test
-    void farFromAServerABacklogGoesInFullBatches() {
-        drafts.takeTurns(Duration.ofMillis(20).toNanos());
+    void withoutTurnsABacklogGoesInFullBatches() {
         addToEach(1);
         sendAll();
 
@@ -49,7 +47,7 @@ class DraftsTest {
 
     @Test
     void aSmallBacklogIsOneBatch() {
-        drafts.takeTurns(0);
+        drafts.takeTurns(true);
         IntStream.range(0, 1_000).forEach(topic -> add(topic, 100));
         sendAll();
 
@@ -58,7 +56,7 @@ class DraftsTest {
 
     @Test
     void aHeldMessageJoinsNoEarlierBatch() {
-        drafts.takeTurns(0);
+        drafts.takeTurns(true);
         addToEach(1);
         CompletableFuture<Void> gate = drafts.holdLaterUntil(new CompletableFuture<>());
         add(0, 100);
@@ -71,7 +69,7 @@ class DraftsTest {
     @MethodSource("seeds")
     void rule4_eachTopicKeepsItsOrderAndASentBatchNeverChanges(int seed) {
         Random random = new Random(seed);
-        drafts.takeTurns(0);
+        drafts.takeTurns(true);
         for (int step = 0; step < 50_000; step++) {
             int choice = random.nextInt(10_000);
             if (choice < 8) {
