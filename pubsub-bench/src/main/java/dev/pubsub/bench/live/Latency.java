@@ -23,6 +23,9 @@ import org.bson.Document;
 
 /** From the start of an update on one node to the callback on another, one at a time, on a one-member replica set. */
 final class Latency {
+    /** A second has only some hundred writes: too few for a p99, or to warm the compiler up. */
+    private static final int SAMPLES = 3_000;
+
     private final Node writer;
     private final Node observer;
     private final BlockingQueue<Long> arrivals = new LinkedBlockingQueue<>();
@@ -44,31 +47,33 @@ final class Latency {
                     Node observer = new Node(servers.uri("live"), bench.redis().uri(), concern)) {
                 writer.driver("latency").insertOne(LiveSuite.document(1));
                 Latency latency = new Latency(writer, observer);
-                latency.compare(bench, title + "p50", Metric.P50);
-                latency.compare(bench, title + "p99", Metric.P99);
+                // At w=1 a change stream takes a tenth of a second for each, and the answer is plain without so many.
+                int samples = concern.equals(WriteConcern.W1) ? 1 : SAMPLES;
+                latency.compare(bench, title + "p50", Metric.P50, samples);
+                latency.compare(bench, title + "p99", Metric.P99, samples);
             }
         }
     }
 
-    private void compare(Bench bench, String title, Metric metric) throws Exception {
+    private void compare(Bench bench, String title, Metric metric, int samples) throws Exception {
         bench.compare(title, metric)
-                .add(Bench.OURS, this::ours)
-                .add("change stream with updateLookup", 1, this::changeStream)
+                .add(Bench.OURS, meter -> ours(meter, samples))
+                .add("change stream with updateLookup", 1, meter -> changeStream(meter, samples))
                 .run();
     }
 
-    private void ours(Meter meter) throws InterruptedException {
+    private void ours(Meter meter, int samples) throws InterruptedException {
         LiveQuery query = observer.live("latency").find(gte("n", 0)).observe(new Observer() {
             @Override
             public void changed(Document before, Document after) {
                 arrivals.add(System.nanoTime());
             }
         });
-        measure(meter, () -> writer.live("latency").updateOne(eq(1), inc("n", 1)));
+        measure(meter, samples, () -> writer.live("latency").updateOne(eq(1), inc("n", 1)));
         query.close();
     }
 
-    private void changeStream(Meter meter) throws InterruptedException {
+    private void changeStream(Meter meter, int samples) throws InterruptedException {
         MongoCollection<Document> writes = writer.driver("latency");
         // What the last round wrote must be committed by now, or this stream would begin with it.
         writes.withWriteConcern(WriteConcern.MAJORITY).updateOne(eq(1), inc("n", 1));
@@ -82,13 +87,13 @@ final class Latency {
                 }
             });
             listener.start();
-            measure(meter, () -> writes.updateOne(eq(1), inc("n", 1)));
+            measure(meter, samples, () -> writes.updateOne(eq(1), inc("n", 1)));
             writes.replaceOne(eq(1), LiveSuite.document(1)); // Ends the listener.
             listener.join();
         }
     }
 
-    private void measure(Meter meter, Runnable write) throws InterruptedException {
+    private void measure(Meter meter, int samples, Runnable write) throws InterruptedException {
         Histogram nanos = new Histogram(3);
         meter.start();
         do {
@@ -99,7 +104,7 @@ final class Latency {
                 throw new IllegalStateException("A change was lost or repeated");
             }
             nanos.recordValue(arrival - start);
-        } while (meter.running());
+        } while (meter.running() || nanos.getTotalCount() < samples);
         meter.stop(nanos.getTotalCount());
         meter.latency(nanos);
     }

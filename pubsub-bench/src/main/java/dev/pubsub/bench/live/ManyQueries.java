@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -33,26 +34,31 @@ final class ManyQueries {
         this.observer = observer;
     }
 
+    /** In a stream the next bulk is written while the last is being observed. In step it waits for that. */
     void run(Bench bench) throws Exception {
-        String title = "Live: 10,000 equality queries, events";
-        if (bench.wants(title)) {
-            bench.compare(title, Metric.RATE)
-                    .add(Bench.OURS, ours("many", IntStream.range(0, DOCUMENTS), id -> id, BULK))
-                    .add("baseline", 10, baseline("manyBaseline"))
-                    .add(
-                            "ours, 10 queries that hold all the documents",
-                            1 / 1.5,
-                            ours("wide", IntStream.range(0, 10), id -> id % 10, BULK))
-                    // Each holds the last document of a bulk, so its callback tells that the bulk is through.
-                    .add(
-                            "ours, 10 queries that hold one document each",
-                            1 / 1.5,
-                            ours("narrow", IntStream.rangeClosed(1, 10).map(i -> i * BULK - 1), id -> id, 1))
-                    .run();
+        String stream = "Live: 10,000 equality queries, a stream of events";
+        String inStep = "Live: 10,000 equality queries, events in step with the writer";
+        if (!bench.wants(stream) && !bench.wants(inStep)) {
+            return;
         }
+        IntFunction<Round> many = ours("many", IntStream.range(0, DOCUMENTS), id -> id, BULK);
+        IntFunction<Round> baseline = baseline("manyBaseline");
+        IntFunction<Round> wide = ours("wide", IntStream.range(0, 10), id -> id % 10, BULK);
+        // Each holds the last document of a bulk, so its callback tells that the bulk is through.
+        IntFunction<Round> narrow = ours("narrow", IntStream.rangeClosed(1, 10).map(i -> i * BULK - 1), id -> id, 1);
+        bench.compare(stream, Metric.RATE)
+                .add(Bench.OURS, many.apply(1))
+                .add("baseline", 10, baseline.apply(1))
+                .add("ours, 10 queries that hold all the documents", 1 / 1.5, wide.apply(1))
+                .add("ours, 10 queries that hold one document each", 1 / 1.5, narrow.apply(1))
+                .run();
+        bench.compare(inStep, Metric.RATE)
+                .add(Bench.OURS, many.apply(0))
+                .add("baseline", 10, baseline.apply(0))
+                .run();
     }
 
-    private Round ours(String name, IntStream keys, IntUnaryOperator keyOf, int callbacksPerBulk) {
+    private IntFunction<Round> ours(String name, IntStream keys, IntUnaryOperator keyOf, int callbacksPerBulk) {
         fill(name, keyOf);
         AtomicLong changes = new AtomicLong();
         Observer counting = new Observer() {
@@ -62,14 +68,14 @@ final class ManyQueries {
             }
         };
         together(keys, key -> observer.live(name).find(eq("key", key)).observe(counting));
-        return updates(name, changes::get, callbacksPerBulk);
+        return ahead -> updates(name, changes::get, callbacksPerBulk, ahead);
     }
 
-    private Round baseline(String name) {
+    private IntFunction<Round> baseline(String name) {
         fill(name, id -> id);
         Baseline baseline = new Baseline(observer, name);
         together(IntStream.range(0, DOCUMENTS), key -> baseline.observe(eq("key", key), new Document(), 0));
-        return updates(name, baseline::changes, BULK);
+        return ahead -> updates(name, baseline::changes, BULK, ahead);
     }
 
     /** Ten thousand first queries, one after another, would take longer than the rounds. */
@@ -92,7 +98,7 @@ final class ManyQueries {
                         .toList());
     }
 
-    private Round updates(String name, LongSupplier callbacks, int callbacksPerBulk) {
+    private Round updates(String name, LongSupplier callbacks, int callbacksPerBulk, int bulksAhead) {
         return meter -> {
             long goal = callbacks.getAsLong();
             int written = 0;
@@ -104,8 +110,9 @@ final class ManyQueries {
                                 .toList());
                 written += BULK;
                 goal += callbacksPerBulk;
-                Meter.awaitExactly(goal, callbacks);
+                Meter.awaitAtLeast(goal - (long) bulksAhead * callbacksPerBulk, callbacks);
             } while (meter.running());
+            Meter.awaitExactly(goal, callbacks);
             meter.stop(written);
         };
     }
