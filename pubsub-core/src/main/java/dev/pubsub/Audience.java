@@ -67,7 +67,7 @@ final class Audience {
     @Nullable
     Run runForAll() {
         Run run = openRun();
-        return single == 0 && inline == 0 ? run : null;
+        return sharing > 0 && single == 0 && inline == 0 ? run : null;
     }
 
     /** Waits until every queue that may hold up a broadcast has room for a message. */

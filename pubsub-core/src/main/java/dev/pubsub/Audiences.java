@@ -111,7 +111,7 @@ final class Audiences {
         if (partition == null) {
             inline = enqueue(message, exact, patterns);
         } else {
-            // In one step, so that neither here nor elsewhere can a reply be queued before what it answers.
+            // In one step, so that neither here nor elsewhere can a reply on this topic precede what it answers.
             synchronized (partition.outbox) {
                 stored = partition.outbox.add(topic, copy);
                 inline = enqueue(message, exact, patterns);

@@ -24,7 +24,7 @@ public final class AuditExample {
                 producer.broadcast("audit:login", "admin signed in").join();
                 consumeUntil(before + 1, database, trail);
 
-                producer.broadcast("audit:export", "admin exported the orders");
+                producer.broadcast("audit:export", "admin exported the orders").join();
                 producer.broadcast("audit:logout", "admin signed out").join();
                 consumeUntil(before + 3, database, trail);
             }
