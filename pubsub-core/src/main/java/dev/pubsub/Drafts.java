@@ -31,6 +31,9 @@ final class Drafts {
     /** Into how many batches, roughly, a large backlog's topics are split. */
     private static final int TURNS = 16;
 
+    /** Past this, as in an outage, batches are filled. That bounds the round trips that turns can add. */
+    private static final int MAX_TURNS = 24;
+
     private static final int MIN_TURN_SLICES = 8;
 
     /** A smaller backlog is not worth the calls. */
@@ -143,6 +146,7 @@ final class Drafts {
 
     private boolean hasItsShare(Draft draft) {
         return inTurns
+                && queue.size() < MAX_TURNS
                 && totals.bytes >= SPLIT_FROM_BYTES
                 && draft.slices() >= Math.max(MIN_TURN_SLICES, totals.slices / TURNS);
     }

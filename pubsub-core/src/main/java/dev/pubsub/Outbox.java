@@ -137,6 +137,7 @@ final class Outbox {
         Draft draft;
         Batch batch;
         boolean behind;
+        boolean more;
         synchronized (this) {
             called = false;
             link = session;
@@ -147,10 +148,14 @@ final class Outbox {
             behind = inFlight++ > 0;
             draft.sentOn = link;
             batch = drafts.seal(draft);
-            drafts.takeTurns(pipelines && !link.isFar());
+            drafts.takeTurns(pipelines && link.isNear());
+            more = next(link) != null;
         }
         link.transfer(open -> behind ? open.broadcastBehind(batch) : open.broadcast(batch))
-                .whenComplete((unused, failure) -> answered(draft, failure));
+                .whenComplete((unused, failure) -> answered(draft, behind, failure));
+        if (more) {
+            sender.execute(this::send);
+        }
     }
 
     private @Nullable Draft next(Session link) {
@@ -161,7 +166,7 @@ final class Outbox {
         return inFlight == 1 && pipelines && first != null && first.sentOn == link ? drafts.ripeSecond() : null;
     }
 
-    private void answered(Draft draft, @Nullable Throwable failure) {
+    private void answered(Draft draft, boolean behind, @Nullable Throwable failure) {
         synchronized (this) {
             inFlight--;
             draft.sentOn = null;
@@ -169,7 +174,10 @@ final class Outbox {
                 storedBatches += draft.futures.isEmpty() ? 0 : 1;
                 settle(draft, null);
             } else if (failure instanceof RefusedException) {
-                fail(draft, Backend.describe(failure), failure);
+                // One that went behind may have been refused for the first one's sake, so it gets a turn in front.
+                if (!behind) {
+                    fail(draft, Backend.describe(failure), failure);
+                }
             } else if (backend.plain) {
                 fail(draft, "it may or may not have been published: " + Backend.describe(failure), failure);
             }

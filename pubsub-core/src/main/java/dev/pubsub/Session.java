@@ -28,6 +28,9 @@ final class Session {
     /** Enough for the largest message at about one megabit a second. */
     private static final int PATIENT_TICKS = 60;
 
+    /** Above what a node with cold code takes to ask a server in its own region. */
+    private static final long NEAR_NANOS = 5_000_000;
+
     private static final int PAGE_BYTES = 1 << 20;
 
     private final BiConsumer<Session, Throwable> onEnd;
@@ -35,8 +38,8 @@ final class Session {
     private final Set<Call<?>> calls = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Link> link = new AtomicReference<>();
     private final AtomicReference<@Nullable Throwable> ending = new AtomicReference<>();
-    private final Distance distance = new Distance();
     private CompletableFuture<?> lastLogCall = CompletableFuture.completedFuture(null);
+    private volatile boolean near;
     private volatile int age;
     private volatile boolean stalledInTransfer;
 
@@ -62,16 +65,11 @@ final class Session {
 
     /** A call that may carry megabytes. */
     <T> CompletableFuture<T> transfer(Function<Link, CompletionStage<T>> call) {
-        return track(true, () -> call.apply(link()));
+        return track(true, () -> timed(() -> call.apply(link())));
     }
 
-    /** A mark, one at a time. It is timed if it waits behind no other call, and the first second's class loading is over. */
     CompletableFuture<Void> mark() {
-        if (age == 0 || !calls.isEmpty()) {
-            return call(Link::mark);
-        }
-        long start = System.nanoTime();
-        return call(link -> link.mark().thenRun(() -> distance.answeredIn(System.nanoTime() - start)));
+        return call(link -> timed(link::mark));
     }
 
     CompletableFuture<String> oldest() {
@@ -94,13 +92,14 @@ final class Session {
     void onSendingThread(Runnable task) {
         try {
             link().sendingThread().execute(task);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             end(e);
         }
     }
 
-    boolean isFar() {
-        return distance.isFar();
+    /** Whether the server has ever answered quickly. A slow answer proves nothing, as either end may have been busy. */
+    boolean isNear() {
+        return near;
     }
 
     boolean isOpen() {
@@ -141,6 +140,19 @@ final class Session {
         boolean wrapper = failure instanceof CompletionException || failure instanceof ExecutionException;
         Throwable cause = failure.getCause();
         return wrapper && cause != null ? unwrap(cause) : failure;
+    }
+
+    /** Only for calls that always go to the server. */
+    private <T> CompletionStage<T> timed(Supplier<CompletionStage<T>> call) {
+        if (near) {
+            return call.get();
+        }
+        long start = System.nanoTime();
+        return call.get().whenComplete((answer, failure) -> {
+            if (failure == null && System.nanoTime() - start < NEAR_NANOS) {
+                near = true;
+            }
+        });
     }
 
     /** The log takes one call at a time. */

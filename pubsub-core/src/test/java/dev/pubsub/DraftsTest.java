@@ -46,6 +46,15 @@ class DraftsTest {
     }
 
     @Test
+    void theBacklogOfAnOutageTakesFewMoreBatchesThanItFills() {
+        drafts.takeTurns(true);
+        IntStream.range(0, 25_000).forEach(topic -> add(topic, 1_000));
+        sendAll();
+
+        assertThat(sent).hasSizeLessThanOrEqualTo(26 + 24);
+    }
+
+    @Test
     void aSmallBacklogIsOneBatch() {
         drafts.takeTurns(true);
         IntStream.range(0, 1_000).forEach(topic -> add(topic, 100));

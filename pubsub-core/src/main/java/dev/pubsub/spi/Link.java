@@ -44,7 +44,8 @@ public interface Link extends AutoCloseable {
 
     /**
      * As {@link #broadcast}, while the batch before this one may still be unanswered. Unless the log has taken that one,
-     * whose sequence is one less, it fails and stores nothing. Asked only of a link that {@link #pipelines}.
+     * whose sequence is one less, it fails and stores nothing. After a {@link RefusedException} the link lives on, and
+     * core sends the batch again by {@link #broadcast}. Asked only of a link that {@link #pipelines}.
      */
     default CompletionStage<Void> broadcastBehind(Batch batch) {
         throw new UnsupportedOperationException("this link takes one batch at a time");

@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -54,13 +53,13 @@ class SendingTest extends Rig {
     }
 
     @Test
-    void rule6_aSendingThreadThatRefusesEndsTheLinkAndLosesNothing() {
+    void rule6_aSendingThreadThatCannotStartEndsTheLinkAndLosesNothing() {
         PubSub node = node();
         Recorder remote = subscribe(node(), "t");
         awaitConnected(node);
         spy(node).sendingThread = task -> {
             spy(node).sendingThread = Runnable::run;
-            throw new RejectedExecutionException();
+            throw new Error("no more threads");
         };
         send(node, "t", "0", "1");
         remote.expect(numbers(0, 2));

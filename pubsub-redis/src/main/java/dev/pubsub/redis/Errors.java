@@ -22,6 +22,7 @@ final class Errors {
             new Refusal("^ERR DB index|^ERR SELECT is not", "the server has no such database"),
             new Refusal("^NOPROTO|^ERR unknown command", "a command is missing; Redis 7 or Valkey is needed"),
             new Refusal("cluster support disabled", "the server is not part of a Cluster, so use the scheme redis"),
+            new Refusal("^TRYAGAIN the batch before", "a batch came out of turn"),
             new Refusal("^REFUSED", "the namespace cannot be used"));
 
     private record Refusal(Pattern reply, String meaning) {

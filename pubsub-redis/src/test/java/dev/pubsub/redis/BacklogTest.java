@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -51,6 +52,22 @@ class BacklogTest extends Nodes {
         }
 
         arrived.expect(rounds * each);
+    }
+
+    @Test
+    void aRefusedBatchDoesNotEndTheLinkForTheOneBehindIt() {
+        server.command("ACL", "SETUSER", "app", "on", ">secret", "~*", "resetchannels", "&*:t*", "+@all");
+        PubSub limited = node("redis://app:secret@" + proxy.address());
+        send(limited, "t", "connected");
+        proxy.freeze();
+        CompletableFuture<Void> denied = limited.broadcast("denied", new byte[2 << 20]);
+        CompletableFuture<Void> behind = limited.broadcast("t", new byte[2 << 20]);
+        proxy.restore();
+
+        assertThat(denied).failsWithin(LIMIT).withThrowableThat().withMessageContaining("ACL");
+        assertThat(behind).succeedsWithin(LIMIT);
+        assertThat(server.info("errorstat_TRYAGAIN")).isEqualTo("count=1");
+        assertThat(limited.stats().reconnects()).isZero();
     }
 
     private void broadcast(int topic, int bytes) {

@@ -52,14 +52,14 @@ class PipeliningTest extends Nodes {
     }
 
     @Test
-    void itFailsAndStoresNothingIfTheOneBeforeItIsMissing() {
+    void itIsRefusedAndStoresNothingIfTheOneBeforeItIsMissing() {
         Link link = link();
         assertThat(link.broadcast(batch(1))).succeedsWithin(LIMIT);
         assertThat(link.broadcastBehind(batch(3)))
                 .failsWithin(LIMIT)
                 .withThrowableThat()
                 .havingRootCause()
-                .isNotInstanceOf(RefusedException.class)
+                .isInstanceOf(RefusedException.class)
                 .withMessageContaining("was not stored");
         assertLogHolds(List.of("1"));
 
