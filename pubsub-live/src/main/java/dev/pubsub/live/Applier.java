@@ -134,7 +134,8 @@ final class Applier {
                             .removeIf(earlier -> earlier.via().equals(mark.via()));
                 }
                 visit(mark, document, collated, result -> {
-                    if ((endsSynthetic || !result.hasSynthetic(id)) && (!hint || result.ordersItself())) {
+                    boolean wanted = endsSynthetic || (result.takesHints() ? !result.hasSynthetic(id) : !hint);
+                    if (wanted) {
                         work.computeIfAbsent(result, key -> new HashMap<>(4)).put(id, document);
                     }
                 });
@@ -163,8 +164,8 @@ final class Applier {
                 || holding.stream().anyMatch(result -> result.hasSynthetic(id))) {
             return false; // These came before the write, so its announcement must end them.
         }
-        boolean first = previews.remember(hint, Optional.ofNullable(stored.get(id)));
-        return first && (!holding.isEmpty() || !stored.containsKey(id));
+        previews.remember(hint, Optional.ofNullable(stored.get(id)));
+        return !holding.isEmpty() || !stored.containsKey(id);
     }
 
     /** Visits the results that hold the document or might match it. On the control topic, only the first kind. */

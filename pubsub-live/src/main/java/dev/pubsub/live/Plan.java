@@ -79,6 +79,11 @@ final class Plan {
         return query.skip() > MAX_HELD_SKIP;
     }
 
+    /** Whether rows that it has yet to see can be placed without the server. */
+    boolean sortsInMemory() {
+        return sorter.isPresent() && !collates();
+    }
+
     /** Where the result starts among the rows held. */
     int start() {
         return skipsOnServer() ? 0 : query.skip();

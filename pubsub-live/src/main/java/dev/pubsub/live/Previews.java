@@ -22,13 +22,11 @@ final class Previews {
 
     private final Map<Key, Long> checksums = new LinkedHashMap<>();
 
-    /** Says whether this was the first look for that hint. */
-    boolean remember(Mark hint, Optional<Version> shown) {
-        boolean first = checksums.put(new Key(hint), checksum(shown)) == null;
+    void remember(Mark hint, Optional<Version> shown) {
+        checksums.put(new Key(hint), checksum(shown));
         if (checksums.size() > MAX_KEPT) {
             checksums.remove(checksums.keySet().iterator().next());
         }
-        return first;
     }
 
     /** Whether the announcement's hint showed the document as it is now. */

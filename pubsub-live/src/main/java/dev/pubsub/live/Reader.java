@@ -33,6 +33,8 @@ final class Reader {
     private final Loader loader;
     private final Applier applier;
     private final Set<Result> changed = new LinkedHashSet<>();
+    /** The last round asked for second looks, so this one has them and asks for no more. */
+    private boolean lookingAgain;
 
     private final Pace pace;
     private Marks marks;
@@ -205,7 +207,8 @@ final class Reader {
         for (List<List<Mark>> some : Store.parts(taken.byId.values(), Store.IDS_PER_READ)) {
             contain(() -> doubtful.addAll(applier.apply(some)));
         }
-        if (changed.isEmpty() && !doubtful.isEmpty()) {
+        lookingAgain = !lookingAgain && changed.isEmpty() && !doubtful.isEmpty();
+        if (lookingAgain) {
             lookAgain(doubtful);
         }
         loader.takeMissed().forEach((result, ids) -> contain(() -> applier.catchUp(result, ids)));

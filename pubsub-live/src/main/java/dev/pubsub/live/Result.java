@@ -132,9 +132,9 @@ final class Result {
         return different;
     }
 
-    /** Whether it can take in a change without being run again. */
-    boolean ordersItself() {
-        return window != null && window.isSortable() && !plan.skipsOnServer();
+    /** Not if a change might have it run again. It then needs the announcement, whatever a hint showed others. */
+    boolean takesHints() {
+        return window != null && window.isSortable() && plan.sortsInMemory();
     }
 
     boolean hasSynthetic(ValueKey id) {

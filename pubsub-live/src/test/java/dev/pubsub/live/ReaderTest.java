@@ -10,7 +10,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.bson.BsonDocument;
 import org.bson.Document;
 import org.junit.jupiter.api.BeforeEach;
@@ -150,6 +152,26 @@ class ReaderTest extends LiveFixture {
     }
 
     @Test
+    void aHintOnVeryManyTopicsGetsNoThirdLook() {
+        stored.insertOne(doc("{_id: 1}"));
+        Listener[] many =
+                IntStream.range(0, 1500).mapToObj(i -> listener("t" + i)).toArray(Listener[]::new);
+        everything(many);
+
+        List<String> commands = commandsDuring(() -> {
+            reader.markAndShow(Arrays.stream(many)
+                            .map(via -> new Mark(via, hint(1, 7)))
+                            .toList())
+                    .join();
+            for (int round = 0; round < 20; round++) {
+                reader.markAndShow(List.of()).join();
+            }
+        });
+
+        assertThat(commands).containsExactly("find", "find");
+    }
+
+    @Test
     void aHintRunsNoQueryAgain() {
         stored.insertOne(doc("{_id: 1}"));
         Listener a = listener("a");
@@ -159,6 +181,35 @@ class ReaderTest extends LiveFixture {
         show(List.of(hint(1, 7)), a);
 
         assertThat(result.loadedAt()).isEqualTo(loadedAt);
+    }
+
+    @Test
+    void aHintShowsNothingThatALastHintCouldNotTakeBack() {
+        Listener a = listener("a");
+        Result result = everything(BsonDocument.parse("{$natural: 1}"), a);
+
+        stored.insertOne(doc("{_id: 1}"));
+        show(List.of(hint(1, 7)), a);
+        stored.deleteOne(eq(1)); // As a failover would.
+        show(List.of(hint(1, 0)), a);
+
+        assertThat(shown(result)).isEmpty();
+    }
+
+    @Test
+    void aQueryThatSkippedAHintTakesItsAnnouncementDespiteASyntheticChange() {
+        stored.insertMany(numbered(0, 1003));
+        Listener a = listener("a");
+        BsonDocument none = new BsonDocument();
+        Query far = new Query(none, BsonDocument.parse("{n: 1}"), none, 1001, 0, null, Set.of("a"), false, null);
+        Result result = load(far, Map.of("a", a));
+
+        stored.updateOne(eq(0), set("n", 5000));
+        show(List.of(hint(0, 7)), a);
+        show(List.of(synthetic(0, "seen")), a);
+        show(List.of(announcement(0, 7)), a);
+
+        assertThat(shown(result)).map(each -> each.get("_id")).containsExactly(1002, 0);
     }
 
     @Test
@@ -248,7 +299,10 @@ class ReaderTest extends LiveFixture {
         Map<String, Listener> listeners =
                 Arrays.stream(heard).collect(Collectors.toMap(listener -> listener.topic, listener -> listener));
         BsonDocument none = new BsonDocument();
-        Query query = new Query(none, sort, none, 0, 0, null, listeners.keySet(), false, null);
+        return load(new Query(none, sort, none, 0, 0, null, listeners.keySet(), false, null), listeners);
+    }
+
+    private Result load(Query query, Map<String, Listener> listeners) {
         Result result = new Result(query, new Plan(source.store, query), listeners, reader.holders);
         reader.attach(result);
         result.ready.join();
