@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import org.bson.BsonDocument;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +21,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Hints {
     private static final Logger LOG = LoggerFactory.getLogger(Hints.class);
+
+    /** The id is the caller's, and need not be stored. A hint too large to send would become a re-query. */
+    private static final int MAX_ID_BYTES = 1 << 16;
 
     /** One write's hint. The write completes {@code ended}. */
     record Hint(long ticket, ValueKey id, List<String> topics, CompletableFuture<Void> ended) {}
@@ -46,7 +50,7 @@ final class Hints {
     /** Sends a hint for a write that is about to start, or gives null. */
     @Nullable
     Hint offer(ValueKey id, LiveOptions options) {
-        if (Boolean.FALSE.equals(useful)) {
+        if (Boolean.FALSE.equals(useful) || size(id) > MAX_ID_BYTES) {
             return null;
         }
         Hint hint = new Hint(tickets.incrementAndGet(), id, source.topics.of(options), new CompletableFuture<>());
@@ -55,6 +59,11 @@ final class Hints {
         }
         source.context.workers().run(() -> send(hint).runAfterBoth(hint.ended(), () -> underWay.set(null)));
         return hint;
+    }
+
+    /** Throws what the write would for an id that is not valid BSON, before there is a hint to end. */
+    private static int size(ValueKey id) {
+        return Documents.bytes(new BsonDocument(Documents.ID, id.value())).remaining();
     }
 
     /** Whether any hint can have been sent. */

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.bson.BsonSerializationException;
+import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -188,6 +190,26 @@ class HintsTest extends LiveFixture {
         });
 
         watched.await("{_id: 1, n: 0}");
+    }
+
+    @Test
+    void anIdThatNoEventCanCarryGetsNoHint() {
+        List<String> control = new CopyOnWriteArrayList<>();
+        bus().subscribe(
+                        "items::~control",
+                        message -> control.add(new RawBsonDocument(message.bytes())
+                                .getString("op")
+                                .getValue()));
+        LiveDatabase tooLong = writer(majority);
+        LiveDatabase invalid = writer(majority);
+
+        tooLong.collection("items").deleteOne(eq("x".repeat(2 << 20)));
+        tooLong.close();
+        assertThatThrownBy(() -> invalid.collection("items").deleteOne(eq(new Document("a\0", 1))))
+                .isInstanceOf(BsonSerializationException.class);
+        invalid.close();
+
+        eventually(() -> assertThat(control).containsExactly("goodbye", "goodbye"));
     }
 
     @Test
