@@ -64,12 +64,7 @@ final class Applier {
                 }
             }
             Map<ValueKey, Version> stored = source.store.read(null, unread);
-            applyReal(byId, stored).forEach(mark -> applySynthetic(mark, stored));
-            for (Mark mark : marks) {
-                if (mark.event().isEarly() && preview(mark, stored)) {
-                    doubtful.add(mark);
-                }
-            }
+            applyReal(byId, stored, doubtful).forEach(mark -> applySynthetic(mark, stored));
         } catch (RuntimeException e) {
             marks.stream()
                     .map(Mark::via)
@@ -109,8 +104,8 @@ final class Applier {
         return !told && !mark.via().queries.all().isEmpty();
     }
 
-    /** Gives the synthetic changes among the marks that no real one has ended. */
-    private List<Mark> applyReal(List<List<Mark>> byId, Map<ValueKey, Version> stored) {
+    /** Gives the synthetic changes among the marks that no real one has ended, and adds the doubtful hints. */
+    private List<Mark> applyReal(List<List<Mark>> byId, Map<ValueKey, Version> stored, List<Mark> doubtful) {
         Map<Result, Map<ValueKey, Optional<Version>>> work = new HashMap<>();
         List<Mark> synthetic = new ArrayList<>();
         boolean collated = source.store.collates(null);
@@ -125,6 +120,9 @@ final class Applier {
                 Optional<Version> document = needsRead(mark)
                         ? Optional.ofNullable(stored.get(id))
                         : Optional.ofNullable(mark.event().document()).map(Version::new);
+                if (mark.event().isEarly() && synthetic.size() == firstOfId && preview(mark, stored)) {
+                    doubtful.add(mark);
+                }
                 boolean hint = mark.event().op() == Op.HINT;
                 boolean endsSynthetic = !hint && !previews.showed(mark, document);
                 if (endsSynthetic) {

@@ -7,6 +7,7 @@ import dev.pubsub.Message;
 import dev.pubsub.live.Event.Op;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Hears one topic for all the queries of one collection, and only passes on what it heard. */
 final class Listener implements Dispatcher {
@@ -20,6 +21,8 @@ final class Listener implements Dispatcher {
     private final Set<String> writers = ConcurrentHashMap.newKeySet();
 
     private volatile boolean stale;
+    /** Of our write under way. It is read only if a synthetic change answers it, which that write must then not end. */
+    private volatile @Nullable Event ownHint;
 
     Listener(Source source, Reader reader, String topic) {
         this.source = source;
@@ -38,14 +41,24 @@ final class Listener implements Dispatcher {
     @Override
     public void dispatch(Message message) {
         Event event = source.decode(message);
-        if (event == null || event.origin().equals(source.context.origin())) {
-            return; // Our own writes were passed on without the bus.
+        if (event == null) {
+            return;
         }
-        if (event.op() == Op.REQUERY) {
+        Event hint = ownHint;
+        if (event.origin().equals(source.context.origin())) {
+            // Our own writes were passed on without the bus.
+            if (event.op() == Op.HINT || event.ticket() != 0) {
+                ownHint = event.isEarly() ? event : null;
+            }
+        } else if (event.op() == Op.REQUERY) {
             reader.requery(this);
         } else if (event.op() == Op.GOODBYE) {
             writers.remove(event.origin());
         } else {
+            if (event.synthetic() && hint != null && hint.requireId().equals(event.id())) {
+                ownHint = null;
+                reader.mark(new Marks.Mark(this, hint));
+            }
             reader.mark(new Marks.Mark(this, event));
         }
     }

@@ -53,9 +53,11 @@ final class Marks {
                 event = event.bare(); // Counts for every query, so it can stand for both.
             }
             // Synthetic changes may have been made to what this write's hint showed, which only the read can tell.
-            boolean hinted = event.ticket() != 0;
-            marks.removeIf(earlier ->
-                    earlier.via().equals(via) && !(hinted && earlier.event().synthetic()));
+            boolean undecided = event.ticket() != 0
+                    && marks.stream().anyMatch(earlier -> earlier.event().synthetic());
+            if (!undecided) {
+                marks.removeIf(earlier -> earlier.via().equals(via));
+            }
         }
         marks.add(new Mark(via, event));
         count += marks.size();

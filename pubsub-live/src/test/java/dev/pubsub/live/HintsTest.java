@@ -179,6 +179,23 @@ class HintsTest extends LiveFixture {
     }
 
     @Test
+    void aSyntheticAnswerToWhatAHintShowedLastsOnTheWritersNode() {
+        LiveCollection items = writer(majority).collection("items");
+        LiveCollection other = items();
+        Watched watched = watch(items.find());
+
+        withheld("insert", () -> items.insertOne(doc("{_id: 2}")), () -> {
+            awaitSent("hint");
+            other.synthetic().update(2, set("seen", true));
+            watched.awaitIds(1, 2);
+        });
+
+        assertThat(watched.query().documents()).contains(doc("{_id: 2, seen: true}"));
+        items.updateOne(eq(2), set("n", 1));
+        watched.await("{_id: 1, n: 0}", "{_id: 2, n: 1}");
+    }
+
+    @Test
     void whatAHintShowedIsTakenBackIfTheWriteEndsUpMatchingNothing() {
         Watched watched = watch(items().find());
         LiveCollection items = writer(majority).collection("items");

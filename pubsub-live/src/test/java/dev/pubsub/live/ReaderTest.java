@@ -228,6 +228,20 @@ class ReaderTest extends LiveFixture {
     }
 
     @Test
+    void aSyntheticChangeThatFollowsAHintLastsThoughOneRoundTakesBoth() {
+        Listener a = listener("a");
+        Result result = everything(a);
+        stored.insertMany(docs("{_id: 1}", "{_id: 2}", "{_id: 3}"));
+
+        show(List.of(hint(1, 7), synthetic(1, "seen")), a);
+        show(List.of(announcement(1, 7)), a);
+        show(List.of(hint(2, 8), synthetic(2, "seen"), announcement(2, 8)), a);
+        show(List.of(synthetic(3, "typing"), hint(3, 9), announcement(3, 9)), a);
+
+        assertThat(shown(result)).isEqualTo(docs("{_id: 1, seen: true}", "{_id: 2, seen: true}", "{_id: 3}"));
+    }
+
+    @Test
     void anAnnouncementEndsTheSyntheticChangesFromBeforeItsHint() {
         stored.insertOne(doc("{_id: 1}"));
         Listener a = listener("a");
