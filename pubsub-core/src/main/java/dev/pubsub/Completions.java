@@ -23,7 +23,7 @@ final class Completions {
     }
 
     /** Fails the futures if there is a failure, and gives them the value otherwise. */
-    <T> void complete(List<CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
+    <T> void complete(List<? extends CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
         if (!futures.isEmpty()) {
             Group<T> group = new Group<>(futures, value, failure);
             unfinished.add(group);
@@ -45,14 +45,14 @@ final class Completions {
     }
 
     private final class Group<T> implements Runnable {
-        private final List<CompletableFuture<T>> futures;
+        private final List<? extends CompletableFuture<T>> futures;
         private final @Nullable T value;
         private final @Nullable Throwable failure;
         private final AtomicInteger next = new AtomicInteger();
         private final Collection<Thread> runners = new ConcurrentLinkedQueue<>();
         private final AtomicInteger done = new AtomicInteger();
 
-        Group(List<CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
+        Group(List<? extends CompletableFuture<T>> futures, @Nullable T value, @Nullable Throwable failure) {
             this.futures = futures;
             this.value = value;
             this.failure = failure;

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A batch while it gathers messages and until it is stored. Its {@link Outbox} guards it. */
@@ -19,7 +21,7 @@ final class Draft {
     private static final long RIPE_BYTES = 512 << 10;
     private static final long RIPE_SLICE_BYTES = 2 << 10;
 
-    final List<CompletableFuture<Void>> futures = new ArrayList<>();
+    final List<Receipt> futures = new ArrayList<>();
     /** Completes, always normally, when it is stored or has failed. Users never see it. */
     final CompletableFuture<Void> settled = new CompletableFuture<>();
 
@@ -30,8 +32,8 @@ final class Draft {
     @Nullable
     Session sentOn;
 
-    private final Batch batch;
     private final Totals totals;
+    private Batch batch;
     private @Nullable Map<String, Part> hints;
     private long bytes;
     private long cost;
@@ -91,10 +93,26 @@ final class Draft {
         return batch;
     }
 
-    String describe() {
-        List<Slice> slices = batch.slices();
-        return Text.quote(slices.get(0).topic())
-                + (slices.size() > 1 ? " and " + (slices.size() - 1) + " more topics" : "");
+    /** Its topics, in the order of their first slices. */
+    List<String> topics() {
+        return batch.slices().stream().map(Slice::topic).distinct().toList();
+    }
+
+    /** Takes these topics out of a sealed draft that was not stored, and returns the futures of their messages. */
+    List<Receipt> takeOut(Set<String> topics) {
+        List<Slice> kept = new ArrayList<>();
+        for (Slice slice : batch.slices()) {
+            if (!topics.contains(slice.topic())) {
+                kept.add(new Slice(
+                        slice.sender(), slice.sequence(), kept.size(), slice.topic(), slice.kind(), slice.payloads()));
+            }
+        }
+        totals.slices -= slices() - kept.size();
+        batch = new Batch(batch.sender(), batch.sequence(), kept);
+        Predicate<Receipt> isOut = future -> topics.contains(future.topic);
+        List<Receipt> out = futures.stream().filter(isOut).toList();
+        futures.removeIf(isOut);
+        return out;
     }
 
     private static long framing(String topic) {
@@ -116,6 +134,15 @@ final class Draft {
 
         Totals(Budget budget) {
             this.budget = budget;
+        }
+    }
+
+    /** The future of one message. */
+    static final class Receipt extends CompletableFuture<Void> {
+        final String topic;
+
+        Receipt(String topic) {
+            this.topic = topic;
         }
     }
 

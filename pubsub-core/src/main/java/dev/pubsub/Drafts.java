@@ -61,15 +61,17 @@ final class Drafts {
         inTurns = wanted;
     }
 
-    /** Adds a message and charges it to the budget. */
-    void addMessage(String topic, byte[] payload, CompletableFuture<Void> stored) {
+    /** Adds a message, charges it to the budget, and returns its future. */
+    CompletableFuture<Void> addMessage(String topic, byte[] payload) {
         Draft.Part part = open.get(topic);
         if (part == null || !hasRoom(part.draft(), topic, payload)) {
             part = lastWithRoom(topic, payload).newPart(topic, Slice.Kind.MESSAGES);
             open.put(topic, part);
         }
         part.add(payload);
+        Draft.Receipt stored = new Draft.Receipt(topic);
         part.draft().futures.add(stored);
+        return stored;
     }
 
     void addHint(String topic, byte[] hint) {

@@ -3,6 +3,7 @@ package dev.pubsub;
 import dev.pubsub.internal.Serial;
 import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.RefusedException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -49,8 +50,7 @@ final class Outbox {
         if (closed) {
             throw Context.closed("broadcast to " + Text.quote(topic));
         }
-        CompletableFuture<Void> stored = new CompletableFuture<>();
-        drafts.addMessage(topic, payload, stored);
+        CompletableFuture<Void> stored = drafts.addMessage(topic, payload);
         messages++;
         noteIfDue();
         return stored;
@@ -171,12 +171,11 @@ final class Outbox {
             inFlight--;
             draft.sentOn = null;
             if (failure == null) {
-                storedBatches += draft.futures.isEmpty() ? 0 : 1;
-                settle(draft, null);
-            } else if (failure instanceof RefusedException) {
+                stored(draft);
+            } else if (failure instanceof RefusedException refusal) {
                 // One that went behind may have been refused for the first one's sake, so it gets a turn in front.
                 if (!behind) {
-                    fail(draft, Backend.describe(failure), failure);
+                    refused(draft, refusal);
                 }
             } else if (backend.plain) {
                 fail(draft, "it may or may not have been published: " + Backend.describe(failure), failure);
@@ -185,26 +184,50 @@ final class Outbox {
         sender.execute(this::send);
     }
 
-    private void fail(Draft draft, String reason, @Nullable Throwable cause) {
-        PubSubException failure = new PubSubException(
-                "Cannot broadcast to " + draft.describe() + " on " + backend.server + ": " + reason, cause);
-        if (settle(draft, failure) && !draft.futures.isEmpty()) {
-            Reporter.LOG.error("{} ({} messages)", failure.getMessage(), draft.futures.size());
+    private void stored(Draft draft) {
+        storedBatches += draft.futures.isEmpty() ? 0 : 1;
+        if (drafts.remove(draft)) {
+            complete(draft.futures, null);
+            draft.settled.complete(null);
         }
     }
 
-    /** Returns false if it was settled before. */
-    private boolean settle(Draft draft, @Nullable PubSubException failure) {
-        if (!drafts.remove(draft)) {
-            return false;
+    private void refused(Draft draft, RefusedException refusal) {
+        List<String> all = draft.topics();
+        List<String> named = all.stream().filter(refusal.topics()::contains).toList();
+        if (named.isEmpty() || named.size() == all.size() || draft.settled.isDone()) {
+            fail(draft, Backend.describe(refusal), refusal);
+            return;
         }
-        if (failure != null && !draft.futures.isEmpty()) {
-            lastFailure = failure;
-            unreported = true;
+        fail(draft.takeOut(refusal.topics()), named, Backend.describe(refusal), refusal);
+        if (backend.plain) {
+            stored(draft);
         }
-        messages -= draft.futures.size();
-        context.completions.complete(draft.futures, null, failure);
-        draft.settled.complete(null);
-        return true;
+    }
+
+    private void fail(Draft draft, String reason, @Nullable Throwable cause) {
+        if (drafts.remove(draft)) {
+            fail(draft.futures, draft.topics(), reason, cause);
+            draft.settled.complete(null);
+        }
+    }
+
+    private void fail(List<Draft.Receipt> futures, List<String> topics, String reason, @Nullable Throwable cause) {
+        if (futures.isEmpty()) {
+            return;
+        }
+        String others = topics.size() > 1 ? " and " + (topics.size() - 1) + " more topics" : "";
+        PubSubException failure = new PubSubException(
+                "Cannot broadcast to " + Text.quote(topics.get(0)) + others + " on " + backend.server + ": " + reason,
+                cause);
+        lastFailure = failure;
+        unreported = true;
+        complete(futures, failure);
+        Reporter.LOG.error("{} ({} messages)", failure.getMessage(), futures.size());
+    }
+
+    private void complete(List<Draft.Receipt> futures, @Nullable PubSubException failure) {
+        messages -= futures.size();
+        context.completions.complete(futures, null, failure);
     }
 }

@@ -120,7 +120,7 @@ class DraftsTest {
 
     private void add(int topic, int bytes) {
         int number = added.merge("t" + topic, 1, Integer::sum);
-        drafts.addMessage("t" + topic, ByteBuffer.allocate(bytes).putInt(number).array(), new CompletableFuture<>());
+        drafts.addMessage("t" + topic, ByteBuffer.allocate(bytes).putInt(number).array());
     }
 
     private void sendAll() {

@@ -4,12 +4,17 @@ import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.Slice;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
-/** Makes the calls of {@code append.lua} for one partition. Each answers with the id of the log's newest entry. */
+/** Makes the calls of {@code append.lua} for one partition, which answer with the id of the log's newest entry. */
 final class Appender {
     private static final Script APPEND = new Script("append.lua");
+    private static final Script DENIED = new Script("denied.lua");
     private static final int SETTINGS = 9;
 
     /** What a stream spends on an entry and on each of its slices, beyond the frames, rounded up. */
@@ -58,6 +63,20 @@ final class Appender {
         arguments[7] = sizes.array();
         arguments[8] = Request.bytes(after);
         return APPEND.call(keys, Arrays.asList(arguments));
+    }
+
+    /** Finds the topics of a batch to which the user may not publish. */
+    CompletableFuture<Set<String>> denied(Batch batch, Connection connection) {
+        List<Slice> slices = batch.slices();
+        List<byte[]> arguments = new ArrayList<>(List.of(fixed[0]));
+        slices.forEach(slice -> arguments.add(names.channel(slice.topic())));
+        return DENIED.call(keys, arguments)
+                .run(
+                        connection,
+                        places -> places.stream()
+                                .map(place -> slices.get(Integer.parseInt(Request.text(place)))
+                                        .topic())
+                                .collect(Collectors.toSet()));
     }
 
     /** Checks that the server is still the log's primary, starts an epoch if it is a new one, and trims by age. */

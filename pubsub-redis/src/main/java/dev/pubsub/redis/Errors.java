@@ -5,6 +5,7 @@ import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.regex.Pattern;
 
@@ -70,6 +71,11 @@ final class Errors {
 
     static boolean isRefusal(Throwable error) {
         return root(error) instanceof RefusedException;
+    }
+
+    /** The same refusal, of these topics only if there are any. */
+    static RefusedException refusalOf(Set<String> topics, Throwable refusal) {
+        return new RefusedException(String.valueOf(root(refusal).getMessage()), null, topics);
     }
 
     /** The same failure, to be thrown from a stage's callback. */

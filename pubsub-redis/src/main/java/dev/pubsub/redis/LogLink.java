@@ -94,7 +94,13 @@ final class LogLink implements Link, Connection.User {
 
     @Override
     public CompletionStage<Void> broadcast(Batch batch) {
-        return send(batch, 0);
+        return send(batch, 0)
+                .exceptionallyCompose(error ->
+                        Errors.isRefusal(error) && batch.slices().size() > 1
+                                ? appender.denied(batch, connection).thenAccept(topics -> {
+                                    throw Errors.refusalOf(topics, error);
+                                })
+                                : CompletableFuture.failedFuture(error));
     }
 
     @Override

@@ -9,6 +9,8 @@ import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.pubsub.RedisPubSubListener;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -57,9 +59,29 @@ final class PlainLink implements Link, Connection.User {
                 publishes.add(new Request(CommandType.PUBLISH).add(channel).add(payload));
             }
         }
-        return publishes.isEmpty()
-                ? mark()
-                : connection.publisher().thenCompose(publisher -> publisher.send(publishes, receivers -> null));
+        if (publishes.isEmpty()) {
+            return mark();
+        }
+        return connection
+                .publisher()
+                .thenCompose(publisher -> publisher.<Void>send(publishes, receivers -> null))
+                .exceptionally(error -> {
+                    throw Errors.isRefusal(error)
+                            ? Errors.refusalOf(unpublished(batch, publishes.iterator()), error)
+                            : Errors.rethrow(error);
+                });
+    }
+
+    private static Set<String> unpublished(Batch batch, Iterator<Request> publishes) {
+        Set<String> topics = new HashSet<>();
+        for (Slice slice : batch.slices()) {
+            for (int i = 0; i < slice.payloads().size(); i++) {
+                if (publishes.next().get().isEmpty()) {
+                    topics.add(slice.topic());
+                }
+            }
+        }
+        return topics;
     }
 
     @Override
