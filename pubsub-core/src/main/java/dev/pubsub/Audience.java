@@ -100,12 +100,15 @@ final class Audience {
     }
 
     /** To those who are here now: a callback that subscribes must not get this message again. */
-    void dispatchInline(Message message, Caller.Frame frame) {
+    void dispatchInline(Message message, InlineFrame frame) {
         int current = version;
         Inliners known = inliners;
         if (known == null || known.version != current) {
             known = new Inliners(current, mailboxes());
             inliners = known;
+        }
+        if (known.mailboxes.length > 0) {
+            frame.beginRound(known.audience);
         }
         for (DispatchingMailbox mailbox : known.mailboxes) {
             mailbox.dispatchInline(message, frame);
@@ -176,12 +179,14 @@ final class Audience {
     private static final class Inliners {
         final int version;
         final DispatchingMailbox[] mailboxes;
+        final int audience;
 
         Inliners(int version, List<Mailbox> all) {
             this.version = version;
             mailboxes = all.stream()
                     .filter(mailbox -> mailbox.options.local() == Options.Local.INLINE)
                     .toArray(DispatchingMailbox[]::new);
+            audience = mailboxes.length == 0 ? 0 : mailboxes[0].owner.audience();
         }
     }
 }

@@ -136,7 +136,7 @@ final class Audiences {
 
     /** Inline dispatchers run last, so that what they broadcast is queued after what caused it. */
     private void runInline(Message message, @Nullable Audience exact, List<Audience> patterns, Caller caller) {
-        Caller.Frame frame = caller.beginInline(message);
+        InlineFrame frame = caller.inline.begin(message);
         if (frame == null) {
             return;
         }
@@ -151,7 +151,7 @@ final class Audiences {
     }
 
     private static void dispatchInline(
-            Message message, @Nullable Audience exact, List<Audience> patterns, Caller.Frame frame) {
+            Message message, @Nullable Audience exact, List<Audience> patterns, InlineFrame frame) {
         if (exact != null) {
             exact.dispatchInline(message, frame);
         }

@@ -2,7 +2,6 @@ package dev.pubsub;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** The {@link Caller} of every thread that has used a node. */
 final class Callers {
@@ -20,9 +19,11 @@ final class Callers {
         return current.get();
     }
 
-    /** Whether the test holds for a thread other than this one. */
-    synchronized boolean anyOther(Predicate<Caller> test) {
-        return all.stream().anyMatch(caller -> caller.thread != Thread.currentThread() && test.test(caller));
+    /** Those of the threads other than this one. */
+    synchronized List<Caller> others() {
+        return all.stream()
+                .filter(caller -> caller.thread != Thread.currentThread())
+                .toList();
     }
 
     synchronized long messages() {

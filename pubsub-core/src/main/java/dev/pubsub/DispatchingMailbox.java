@@ -12,7 +12,7 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
     private static final AtomicInteger INLINE_NUMBERS = new AtomicInteger();
 
     final Dispatcher dispatcher;
-    /** Names an inline subscription in {@link Caller.Frame#running}, and is 0 for others. */
+    /** Names an inline subscription in an {@link InlineFrame}, and is 0 for others. */
     private final int inlineNumber;
 
     private volatile int failures;
@@ -46,8 +46,8 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
     }
 
     /** Dispatches on the calling thread. Only for an inline subscription. */
-    void dispatchInline(Message message, Caller.Frame frame) {
-        frame.running = inlineNumber;
+    void dispatchInline(Message message, InlineFrame frame) {
+        frame.enter(inlineNumber);
         if (!closed) {
             dispatch(message);
         }
@@ -62,8 +62,9 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
     boolean awaitCallback(Deadline deadline) {
         return super.awaitCallback(deadline)
                 && (inlineNumber == 0
-                        || deadline.awaitTrue(
-                                () -> !context.callers.anyOther(caller -> caller.isDispatchingInline(inlineNumber))));
+                        || context.callers.others().stream()
+                                .allMatch(caller ->
+                                        caller.inline.awaitCallback(owner.audience(), inlineNumber, deadline)));
     }
 
     /** Returns whether the turn may go on. If not, the next wake is arranged. */

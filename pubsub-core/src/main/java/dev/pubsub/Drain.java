@@ -108,7 +108,8 @@ final class Drain {
     }
 
     private void finishDispatches(Caller caller, Deadline deadline) {
-        deadline.awaitTrue(() -> !context.callers.anyOther(other -> other.isBroadcasting() && other.draining == null));
+        deadline.awaitTrue(() ->
+                context.callers.others().stream().noneMatch(other -> other.isBroadcasting() && other.draining == null));
         // A callback may broadcast, so this goes on until a whole pass finds nothing to wait for.
         boolean again = true;
         while (again && !deadline.isOver()) {

@@ -1,7 +1,9 @@
 package dev.pubsub;
 
+import dev.pubsub.internal.Selector;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -165,6 +167,12 @@ final class Subscriber implements Subscription {
                     Text.quote(topic()),
                     Deadline.gaveUp(node.context.timeout));
         }
+    }
+
+    /** A hash that all subscribers of its {@link Audience} share. */
+    int audience() {
+        Selector selector = request.selector();
+        return Objects.requireNonNullElse(selector.glob(), selector.text()).hashCode();
     }
 
     @Override

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Broadcasting, subscribing and closing from many threads at once, within one process. */
 class ContentionTest {
@@ -83,16 +84,20 @@ class ContentionTest {
         });
     }
 
-    @Test
-    void rule2_noInlineCallbackRunsOnceCloseHasReturned() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 8})
+    void rule2_noInlineCallbackRunsOnceCloseHasReturned(int neighbours) throws Exception {
         AtomicBoolean over = new AtomicBoolean();
+        for (int i = 0; i < neighbours; i++) {
+            bus.on("t").inline().subscribe(message -> {});
+        }
 
         Race.run(3, thread -> {
             while (thread > 0 && !over.get()) {
                 bus.broadcastLocal("t", "");
             }
             try {
-                for (int i = 0; thread == 0 && i < 100; i++) {
+                for (int i = 0; thread == 0 && i < 300; i++) {
                     closeWhileCalled();
                 }
             } finally {

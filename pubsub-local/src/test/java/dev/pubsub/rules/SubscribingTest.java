@@ -217,6 +217,29 @@ class SubscribingTest extends Rig {
     }
 
     @Test
+    void rule2_closeWaitsForItsOwnInlineCallbackAndNotForANeighbours() {
+        PubSub node = build(builder().timeout(PATIENCE.multipliedBy(2)));
+        Recorder slow = recorder().blocking();
+        Recorder next = recorder();
+        // Two spellings of one glob, which are dispatched to in one round.
+        Subscription before = node.onPattern("t*").inline().subscribe(recorder());
+        Subscription running = node.onPattern("\\t*").inline().subscribe(slow);
+        Subscription after = node.onPattern("t*").inline().subscribe(next);
+        node.on("outer").inline().subscribe(message -> node.broadcast("t", "running"));
+        Future<?> broadcasting = runInThread(() -> node.broadcast("outer", ""));
+        slow.expect("running");
+
+        done(runInThread(before::close));
+        done(runInThread(after::close));
+        Future<?> closing = runInThread(running::close);
+        stays().until(() -> !closing.isDone());
+        slow.release();
+        done(closing);
+        done(broadcasting);
+        next.expect();
+    }
+
+    @Test
     void rule2_twoDispatchersCloseEachOtherWithoutWaiting() {
         PubSub node = build(builder().timeout(PATIENCE.multipliedBy(2)));
         List<Subscription> both = new CopyOnWriteArrayList<>();
