@@ -52,7 +52,7 @@ final class Announcement {
     }
 
     /**
-     * The write is over. If its hint went for nothing, this gives a last one: what observers saw may have been a first
+     * The write is over. If its hint went for nothing, this retracts it: what observers saw may have been a first
      * attempt, which a failover undid before the driver's retry matched nothing.
      */
     List<Notice> endHint() {
@@ -60,9 +60,14 @@ final class Announcement {
             return List.of();
         }
         hint.ended().complete(null);
-        return hintFollowed || !hints.areUseful()
-                ? List.of()
-                : source.topics.address(Event.hint(source.context.origin(), hint.id(), 0), hint.topics());
+        return hintFollowed || !hints.areUseful() ? List.of() : hints.notices(Op.RETRACT, hint);
+    }
+
+    /** Follows {@link #endHint} once the bus has been given what there was to announce. */
+    void releaseHint() {
+        if (hint != null) {
+            hint.announced().complete(null);
+        }
     }
 
     /** Never throws, as the write has happened: what cannot be worked out becomes a re-query. */
@@ -118,8 +123,7 @@ final class Announcement {
                         .toList()
                 : change.fields();
         List<String> topics = topics(change.options(), images);
-        long ticket = hint != null && hint.id().equals(change.id()) ? hint.ticket() : 0;
-        hintFollowed |= ticket != 0;
+        hintFollowed |= hint != null && hint.id().equals(change.id());
         Event event = new Event(
                 op,
                 source.context.origin(),
@@ -129,8 +133,7 @@ final class Announcement {
                 source.config.includesPrevious ? change.before() : null,
                 false,
                 null,
-                topics.size() > 1 ? topics : List.of(),
-                ticket);
+                topics.size() > 1 ? topics : List.of());
         notices.addAll(source.topics.address(event, topics));
         if (source.config.namespaceFrom != null && !change.exact()) {
             // It may have passed through a namespace that we did not see. Whoever holds it hears this.

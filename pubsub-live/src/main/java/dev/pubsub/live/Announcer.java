@@ -127,6 +127,7 @@ final class Announcer {
             }
             announce(announcement);
         } finally {
+            announcement.releaseHint();
             settle();
         }
     }

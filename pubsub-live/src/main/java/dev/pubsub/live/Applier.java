@@ -36,7 +36,6 @@ final class Applier {
     private final Loader loader;
     private final Consumer<Result> changed;
     private final Map<Place, Draft> drafts = new LinkedHashMap<>();
-    private final Previews previews = new Previews();
 
     Applier(Source source, Holders holders, Loader loader, Consumer<Result> changed) {
         this.source = source;
@@ -52,7 +51,6 @@ final class Applier {
      */
     List<Mark> apply(List<List<Mark>> byId) {
         List<Mark> marks = byId.stream().flatMap(List::stream).toList();
-        List<Mark> doubtful = new ArrayList<>();
         try {
             Set<ValueKey> unread = new HashSet<>();
             for (Mark mark : marks) {
@@ -64,7 +62,8 @@ final class Applier {
                 }
             }
             Map<ValueKey, Version> stored = source.store.read(null, unread);
-            applyReal(byId, stored, doubtful).forEach(mark -> applySynthetic(mark, stored));
+            applyReal(byId, stored).forEach(mark -> applySynthetic(mark, stored));
+            return marks.stream().filter(mark -> mayBeTooSoon(mark, stored)).toList();
         } catch (RuntimeException e) {
             marks.stream()
                     .map(Mark::via)
@@ -72,8 +71,8 @@ final class Applier {
                     .flatMap(via -> via.queries.all().stream())
                     .distinct()
                     .forEach(result -> loader.fail(result, e));
+            return List.of();
         }
-        return doubtful;
     }
 
     /** Reads again what was announced while the result was being fetched. */
@@ -104,8 +103,8 @@ final class Applier {
         return !told && !mark.via().queries.all().isEmpty();
     }
 
-    /** Gives the synthetic changes among the marks that no real one has ended, and adds the doubtful hints. */
-    private List<Mark> applyReal(List<List<Mark>> byId, Map<ValueKey, Version> stored, List<Mark> doubtful) {
+    /** Gives the synthetic changes among the marks that no real one has ended. */
+    private List<Mark> applyReal(List<List<Mark>> byId, Map<ValueKey, Version> stored) {
         Map<Result, Map<ValueKey, Optional<Version>>> work = new HashMap<>();
         List<Mark> synthetic = new ArrayList<>();
         boolean collated = source.store.collates(null);
@@ -120,20 +119,15 @@ final class Applier {
                 Optional<Version> document = needsRead(mark)
                         ? Optional.ofNullable(stored.get(id))
                         : Optional.ofNullable(mark.event().document()).map(Version::new);
-                if (mark.event().isEarly() && synthetic.size() == firstOfId && preview(mark, stored)) {
-                    doubtful.add(mark);
-                }
-                boolean hint = mark.event().op() == Op.HINT;
-                boolean endsSynthetic = !hint && !previews.showed(mark, document);
-                if (endsSynthetic) {
+                boolean hint = mark.event().isHint();
+                if (!hint) {
                     drafts.remove(new Place(mark.via().topic, id));
                     synthetic
                             .subList(firstOfId, synthetic.size())
                             .removeIf(earlier -> earlier.via().equals(mark.via()));
                 }
                 visit(mark, document, collated, result -> {
-                    boolean wanted = endsSynthetic || (result.takesHints() ? !result.hasSynthetic(id) : !hint);
-                    if (wanted) {
+                    if (!hint || (result.takesHints() && !result.hasSynthetic(id))) {
                         work.computeIfAbsent(result, key -> new HashMap<>(4)).put(id, document);
                     }
                 });
@@ -151,19 +145,10 @@ final class Applier {
         return synthetic;
     }
 
-    /**
-     * Notes what a hint showed, and says whether to look once more: one that finds a held document as it was, or no
-     * document, has probably overtaken its write.
-     */
-    private boolean preview(Mark hint, Map<ValueKey, Version> stored) {
-        ValueKey id = hint.event().requireId();
-        Set<Result> holding = holders.of(id);
-        if (drafts.containsKey(new Place(hint.via().topic, id))
-                || holding.stream().anyMatch(result -> result.hasSynthetic(id))) {
-            return false; // These came before the write, so its announcement must end them.
-        }
-        previews.remember(hint, Optional.ofNullable(stored.get(id)));
-        return !holding.isEmpty() || !stored.containsKey(id);
+    /** A hint that finds a held document as it was, or no document, has probably overtaken its write. */
+    private boolean mayBeTooSoon(Mark mark, Map<ValueKey, Version> stored) {
+        ValueKey id = mark.event().requireId();
+        return mark.event().op() == Op.HINT && (!holders.of(id).isEmpty() || !stored.containsKey(id));
     }
 
     /** Visits the results that hold the document or might match it. On the control topic, only the first kind. */

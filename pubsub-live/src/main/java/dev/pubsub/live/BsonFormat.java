@@ -8,7 +8,6 @@ import java.util.Locale;
 import org.bson.BsonBinaryWriter;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
-import org.bson.BsonInt64;
 import org.bson.BsonValue;
 import org.bson.BsonWriter;
 import org.bson.RawBsonDocument;
@@ -31,7 +30,7 @@ record BsonFormat(String database, String collection) implements EventFormat {
 
     @Override
     public byte[] encode(Event event) {
-        boolean hint = event.op() == Op.HINT;
+        boolean hint = event.isHint();
         BasicOutputBuffer buffer = new BasicOutputBuffer(USUAL_BYTES);
         try (BsonBinaryWriter out = new BsonBinaryWriter(buffer)) {
             out.writeStartDocument();
@@ -50,7 +49,6 @@ record BsonFormat(String database, String collection) implements EventFormat {
             put(out, "synthetic", event.synthetic() ? BsonBoolean.TRUE : null);
             put(out, "update", event.update());
             put(out, "topics", event.topics());
-            put(out, "ticket", event.ticket() == 0 ? null : new BsonInt64(event.ticket()));
             out.writeEndDocument();
         }
         return buffer.toByteArray();
@@ -93,7 +91,6 @@ record BsonFormat(String database, String collection) implements EventFormat {
                 EventFormat.document(in, "previous"),
                 in.getBoolean("synthetic", BsonBoolean.FALSE).getValue(),
                 EventFormat.document(in, "update"),
-                EventFormat.strings(in, "topics"),
-                in.isInt64("ticket") ? in.getInt64("ticket").getValue() : 0);
+                EventFormat.strings(in, "topics"));
     }
 }

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param id absent from a re-query and a goodbye
  * @param update the operators of a synthetic update
  * @param topics the channels and namespaces that it went to, when there are several
- * @param ticket the same number on a write's hint and on its announcement; otherwise zero
  */
 record Event(
         Op op,
@@ -24,8 +23,7 @@ record Event(
         @Nullable BsonDocument previous,
         boolean synthetic,
         @Nullable BsonDocument update,
-        List<String> topics,
-        long ticket) {
+        List<String> topics) {
 
     enum Op {
         INSERT,
@@ -33,8 +31,10 @@ record Event(
         REMOVE,
         REQUERY,
         GOODBYE,
-        /** The document may be changing, or may have changed back. See {@link Hints}. */
-        HINT
+        /** A write to the document is under way. See {@link Hints}. */
+        HINT,
+        /** No announcement will follow the hint, and what it showed may have been undone. */
+        RETRACT
     }
 
     Event {
@@ -50,21 +50,8 @@ record Event(
         }
     }
 
-    Event(
-            Op op,
-            String origin,
-            @Nullable ValueKey id,
-            List<String> fields,
-            @Nullable BsonDocument document,
-            @Nullable BsonDocument previous,
-            boolean synthetic,
-            @Nullable BsonDocument update,
-            List<String> topics) {
-        this(op, origin, id, fields, document, previous, synthetic, update, topics, 0);
-    }
-
-    static Event hint(String origin, ValueKey id, long ticket) {
-        return new Event(Op.HINT, origin, id, List.of(), null, null, false, null, List.of(), ticket);
+    static Event hint(Op op, String origin, ValueKey id) {
+        return new Event(op, origin, id, List.of(), null, null, false, null, List.of());
     }
 
     static Event control(Op op, String origin) {
@@ -76,18 +63,18 @@ record Event(
     }
 
     Event with(@Nullable BsonDocument document, @Nullable BsonDocument previous) {
-        return new Event(op, origin, id, fields, document, previous, synthetic, update, topics, ticket);
+        return new Event(op, origin, id, fields, document, previous, synthetic, update, topics);
     }
 
     /** Says no more than "look at this id", so it is small, and right whenever it arrives and whatever happened. */
     Event bare() {
-        Op kind = id == null || op == Op.HINT ? op : Op.UPDATE;
+        Op kind = id == null || isHint() ? op : Op.UPDATE;
         return new Event(kind, origin, id, fields, null, null, false, null, List.of());
     }
 
-    /** Whether this is a hint that went ahead of its write, so that another event is sure to follow. */
-    boolean isEarly() {
-        return op == Op.HINT && ticket != 0;
+    /** Whether it asks for a look at the document without telling of a change. */
+    boolean isHint() {
+        return op == Op.HINT || op == Op.RETRACT;
     }
 
     /** Whether the copy on this topic is the one that counts for a listener, who may hear several. */

@@ -59,7 +59,7 @@ final class EventStreams {
         @Override
         public void dispatch(Message message) {
             Event event = source.decode(message);
-            if (event == null || event.op() == Op.GOODBYE || event.op() == Op.HINT) {
+            if (event == null || event.op() == Op.GOODBYE || event.isHint()) {
                 return;
             }
             String topic = message.topic();

@@ -1,10 +1,10 @@
 package dev.pubsub.live;
 
 import com.mongodb.WriteConcern;
+import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.bson.ValueKey;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.bson.BsonDocument;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +25,10 @@ final class Hints {
     /** The id is the caller's, and need not be stored. A hint too large to send would become a re-query. */
     private static final int MAX_ID_BYTES = 1 << 16;
 
-    /** One write's hint. The write completes {@code ended}. */
-    record Hint(long ticket, ValueKey id, List<String> topics, CompletableFuture<Void> ended) {}
+    /** One write's hint. The write completes {@code ended} before it is announced, and {@code announced} after. */
+    record Hint(ValueKey id, List<String> topics, CompletableFuture<Void> ended, CompletableFuture<Void> announced) {}
 
     private final Source source;
-    private final AtomicLong tickets = new AtomicLong();
     private final AtomicReference<@Nullable Hint> underWay = new AtomicReference<>();
 
     /** Whether writes wait at all. Null until the server has told what its default is. */
@@ -53,7 +52,7 @@ final class Hints {
         if (Boolean.FALSE.equals(useful) || size(id) > MAX_ID_BYTES) {
             return null;
         }
-        Hint hint = new Hint(tickets.incrementAndGet(), id, source.topics.of(options), new CompletableFuture<>());
+        Hint hint = new Hint(id, source.topics.of(options), new CompletableFuture<>(), new CompletableFuture<>());
         if (!underWay.compareAndSet(null, hint)) {
             return null;
         }
@@ -71,6 +70,10 @@ final class Hints {
         return Boolean.TRUE.equals(useful);
     }
 
+    List<Notice> notices(Op op, Hint hint) {
+        return source.topics.address(Event.hint(op, source.context.origin(), hint.id()), hint.topics());
+    }
+
     /** Completes normally, whatever becomes of the hint. */
     private CompletableFuture<?> send(Hint hint) {
         try {
@@ -78,9 +81,12 @@ final class Hints {
                 useful = source.store.defaultsToMajority();
             }
             if (areUseful() && !hint.ended().isDone()) {
-                Event event = Event.hint(source.context.origin(), hint.id(), hint.ticket());
-                return source.broadcast(source.topics.address(event, hint.topics()))
-                        .exceptionally(refused -> null);
+                CompletableFuture<Void> stored = source.broadcast(notices(Op.HINT, hint));
+                if (hint.ended().isDone()) {
+                    // The announcement may have gone first, and listeners must not wait for another.
+                    stored = hint.announced().thenCompose(unused -> source.broadcast(notices(Op.RETRACT, hint)));
+                }
+                return stored.exceptionally(refused -> null);
             }
         } catch (RuntimeException e) {
             LOG.debug("A write to {} goes without a hint: {}", source, e.toString());

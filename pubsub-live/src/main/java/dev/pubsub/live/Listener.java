@@ -7,7 +7,6 @@ import dev.pubsub.Message;
 import dev.pubsub.live.Event.Op;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** Hears one topic for all the queries of one collection, and only passes on what it heard. */
 final class Listener implements Dispatcher {
@@ -21,8 +20,6 @@ final class Listener implements Dispatcher {
     private final Set<String> writers = ConcurrentHashMap.newKeySet();
 
     private volatile boolean stale;
-    /** Of our write under way. It is read only if a synthetic change answers it, which that write must then not end. */
-    private volatile @Nullable Event ownHint;
 
     Listener(Source source, Reader reader, String topic) {
         this.source = source;
@@ -41,37 +38,31 @@ final class Listener implements Dispatcher {
     @Override
     public void dispatch(Message message) {
         Event event = source.decode(message);
-        if (event == null) {
-            return;
+        if (event == null || event.origin().equals(source.context.origin())) {
+            return; // Our own writes were passed on without the bus.
         }
-        Event hint = ownHint;
-        if (event.origin().equals(source.context.origin())) {
-            // Our own writes were passed on without the bus.
-            if (event.op() == Op.HINT || event.ticket() != 0) {
-                ownHint = event.isEarly() ? event : null;
-            }
-        } else if (event.op() == Op.REQUERY) {
+        if (event.op() == Op.REQUERY) {
             reader.requery(this);
         } else if (event.op() == Op.GOODBYE) {
             writers.remove(event.origin());
         } else {
-            if (event.synthetic() && hint != null && hint.requireId().equals(event.id())) {
-                ownHint = null;
-                reader.mark(new Marks.Mark(this, hint));
-            }
+            source.hintedWrites.hearing(this, event);
             reader.mark(new Marks.Mark(this, event));
+            source.hintedWrites.heard(this, event);
         }
     }
 
     @Override
     public void onGap(Gap gap) {
         reader.requery(this);
+        source.hintedWrites.forget(this);
     }
 
     @Override
     public void onStale(boolean stale) {
         this.stale = stale;
         reader.connectionChanged(this, stale);
+        source.hintedWrites.forget(this);
     }
 
     @Override
@@ -87,5 +78,6 @@ final class Listener implements Dispatcher {
         if (writers.remove(member.name()) && !member.name().equals(source.context.origin())) {
             reader.requery(this);
         }
+        source.hintedWrites.forgetWriter(member.name());
     }
 }

@@ -33,7 +33,7 @@ final class Marks {
 
     void add(Mark mark) {
         Listener via = mark.via();
-        events += mark.event().isEarly() ? 0 : 1;
+        events += mark.event().op() == Op.HINT ? 0 : 1;
         // Documents that the reader will not look at must not pile up.
         boolean needed = mark.event().synthetic() || config.carriesDocuments();
         Event event = mark.event().with(needed ? mark.event().document() : null, null);
@@ -45,19 +45,14 @@ final class Marks {
         }
         List<Mark> marks = byId.computeIfAbsent(event.requireId(), id -> new ArrayList<>(2));
         count -= marks.size();
-        if (event.op() == Op.HINT) {
+        if (event.isHint()) {
             marks.removeIf(
-                    earlier -> earlier.via().equals(via) && earlier.event().op() == Op.HINT);
+                    earlier -> earlier.via().equals(via) && earlier.event().isHint());
         } else if (!event.synthetic() && !marks.isEmpty()) {
             if (marks.stream().anyMatch(earlier -> countsForOthers(earlier, mark))) {
                 event = event.bare(); // Counts for every query, so it can stand for both.
             }
-            // Synthetic changes may have been made to what this write's hint showed, which only the read can tell.
-            boolean undecided = event.ticket() != 0
-                    && marks.stream().anyMatch(earlier -> earlier.event().synthetic());
-            if (!undecided) {
-                marks.removeIf(earlier -> earlier.via().equals(via));
-            }
+            marks.removeIf(earlier -> earlier.via().equals(via));
         }
         marks.add(new Mark(via, event));
         count += marks.size();
@@ -68,7 +63,7 @@ final class Marks {
         List<String> topics = later.event().topics();
         return earlier.via().equals(later.via())
                 && !earlier.event().synthetic()
-                && earlier.event().op() != Op.HINT
+                && !earlier.event().isHint()
                 && !topics.isEmpty()
                 && !topics.equals(earlier.event().topics());
     }

@@ -114,7 +114,7 @@ final class Queries {
     }
 
     private void release(Query query) {
-        List<CompletableFuture<Subscription>> unused = new ArrayList<>();
+        List<Heard> unused = new ArrayList<>();
         synchronized (this) {
             List<Object> identity = query.identity();
             Shared<Running> shared = results.get(identity);
@@ -129,11 +129,14 @@ final class Queries {
                 Shared<Heard> topic = topics.get(name);
                 if (topic != null && --topic.users == 0) {
                     topics.remove(name);
-                    unused.add(topic.value.subscription());
+                    unused.add(topic.value);
                 }
             }
         }
-        unused.forEach(Waiting::close);
+        for (Heard topic : unused) {
+            Waiting.close(topic.subscription());
+            source.hintedWrites.forget(topic.listener());
+        }
     }
 
     /** Passes this node's own events to its queries, without the bus. Completes once they show them. */

@@ -132,7 +132,7 @@ final class Result {
         return different;
     }
 
-    /** Not if a change might have it run again. It then needs the announcement, whatever a hint showed others. */
+    /** Not if a change might have it run again, which a hint is not worth. */
     boolean takesHints() {
         return window != null && window.isSortable() && plan.sortsInMemory();
     }

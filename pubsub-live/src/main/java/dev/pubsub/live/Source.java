@@ -23,6 +23,7 @@ final class Source {
     final Store store;
     final Topics topics;
     final SyntheticInserts syntheticInserts = new SyntheticInserts();
+    final HintedWrites hintedWrites;
     private final EventFormat controlFormat;
     private final EventFormat changeFormat;
 
@@ -31,6 +32,7 @@ final class Source {
         this.config = config;
         store = new Store(context.database(), name);
         topics = new Topics(context, name);
+        hintedWrites = new HintedWrites(context.timeout());
         controlFormat = new BsonFormat(context.database().getName(), name);
         changeFormat = context.meteor() ? new MeteorFormat(config.carriesDocuments()) : controlFormat;
     }

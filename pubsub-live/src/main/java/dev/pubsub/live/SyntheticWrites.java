@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Changes that observers see and the database does not, such as "Ada is typing". They go to the topics of the view
  * that they came from and to the document's own, pass through each query's filter, sort, limit and projection, and last
  * until the document's next real change or a re-query. Each method throws {@link PubSubException} if the bus refuses.
+ *
+ * <p>If this node has had an early hint of a write to the document, a method first waits for that write to end.
  */
 public final class SyntheticWrites {
     private final Source source;
@@ -78,6 +80,7 @@ public final class SyntheticWrites {
         }
         Announcement announcement = new Announcement(source);
         announcement.addSynthetic(op, id, fields, payload, images, options);
+        source.hintedWrites.await(id);
         announcer.announceSynthetic(announcement);
     }
 }

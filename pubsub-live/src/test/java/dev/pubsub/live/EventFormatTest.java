@@ -29,24 +29,31 @@ class EventFormatTest {
         BsonDocument after = BsonDocument.parse("{_id: NumberLong(7), state: 'paid'}");
         BsonDocument update = BsonDocument.parse("{$set: {state: 'paying'}}");
         return Map.of(
-                "insert", new Event(Op.INSERT, "node", id, List.of(), null, null, false, null, List.of()),
+                "insert",
+                new Event(Op.INSERT, "node", id, List.of(), null, null, false, null, List.of()),
                 "update",
-                        new Event(
-                                Op.UPDATE,
-                                "node",
-                                id,
-                                List.of("state"),
-                                after,
-                                before,
-                                false,
-                                null,
-                                List.of("a::orders", "b::orders")),
-                "remove", new Event(Op.REMOVE, "node", id, List.of(), null, null, false, null, List.of()),
-                "synthetic", new Event(Op.UPDATE, "node", id, List.of("state"), null, null, true, update, List.of()),
-                "hint", Event.hint("node", id, 3),
-                "hinted", new Event(Op.REMOVE, "node", id, List.of(), null, null, false, null, List.of(), 3),
-                "requery", Event.control(Op.REQUERY, "node"),
-                "goodbye", Event.control(Op.GOODBYE, "node"));
+                new Event(
+                        Op.UPDATE,
+                        "node",
+                        id,
+                        List.of("state"),
+                        after,
+                        before,
+                        false,
+                        null,
+                        List.of("a::orders", "b::orders")),
+                "remove",
+                new Event(Op.REMOVE, "node", id, List.of(), null, null, false, null, List.of()),
+                "synthetic",
+                new Event(Op.UPDATE, "node", id, List.of("state"), null, null, true, update, List.of()),
+                "hint",
+                Event.hint(Op.HINT, "node", id),
+                "retract",
+                Event.hint(Op.RETRACT, "node", id),
+                "requery",
+                Event.control(Op.REQUERY, "node"),
+                "goodbye",
+                Event.control(Op.GOODBYE, "node"));
     }
 
     @Test

@@ -12,6 +12,8 @@ import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.UpdateOneModel;
 import dev.pubsub.PubSub;
+import java.lang.Thread.State;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.Test;
 
 /** What a writer sends ahead of its acknowledgement. {@link ReaderTest} has the orders in which that can arrive. */
 class HintsTest extends LiveFixture {
+    private static final Duration WELL_WITHIN_THE_TIMEOUT = Duration.ofSeconds(5);
+
     private final MongoDatabase majority = database.withWriteConcern(WriteConcern.MAJORITY);
     private final List<String> sent = new CopyOnWriteArrayList<>();
 
@@ -62,8 +66,10 @@ class HintsTest extends LiveFixture {
         written.join();
     }
 
+    /** A hint is also retracted if its write ends just as it is sent, so retractions are left out. */
     private void awaitSent(String... ops) {
-        eventually(() -> assertThat(sent).containsExactly(ops));
+        eventually(
+                () -> assertThat(sent).filteredOn(op -> !op.equals("retract")).containsExactly(ops));
     }
 
     @Test
@@ -144,7 +150,7 @@ class HintsTest extends LiveFixture {
         for (LiveCollection items : writers) {
             for (int i = 0; i < 5; i++) {
                 items.insertOne(doc("{}"));
-                items.deleteOne(eq("absent")); // With a hint, this is sure to send one.
+                items.deleteOne(eq("absent")); // With a hint, this is sure to send its retraction.
             }
         }
         LiveDatabase live = writer(majority);
@@ -156,7 +162,7 @@ class HintsTest extends LiveFixture {
         plain.bulkWrite(List.of(new UpdateOneModel<>(eq(1), set("n", 1)), new UpdateOneModel<>(eq(2), set("n", 1))));
 
         eventually(() -> assertThat(sent).hasSize(32).endsWith("update", "update"));
-        assertThat(sent).doesNotContain("hint");
+        assertThat(sent).doesNotContain("hint", "retract");
     }
 
     @Test
@@ -179,20 +185,71 @@ class HintsTest extends LiveFixture {
     }
 
     @Test
-    void aSyntheticAnswerToWhatAHintShowedLastsOnTheWritersNode() {
+    void aSyntheticAnswerToWhatAHintShowedFollowsTheAnnouncementAndLastsEverywhere() {
         LiveCollection items = writer(majority).collection("items");
-        LiveCollection other = items();
-        Watched watched = watch(items.find());
+        LiveCollection answering = items();
+        Watched hinted = watch(answering.find());
+        List<Watched> all = List.of(hinted, watch(items.find()), watch(items().find()));
+        List<ChangeEvent> events = events(items());
+        stored.updateOne(eq(1), set("n", 1)); // So that no read can be too soon.
+        CompletableFuture<Void> answered = new CompletableFuture<>();
 
-        withheld("insert", () -> items.insertOne(doc("{_id: 2}")), () -> {
-            awaitSent("hint");
-            other.synthetic().update(2, set("seen", true));
-            watched.awaitIds(1, 2);
+        withheld("update", () -> items.bulkWrite(List.of(new UpdateOneModel<>(eq(1), set("n", 1)))), () -> {
+            hinted.await("{_id: 1, n: 1}");
+            answering.synthetic().remove(2); // Another document's does not wait.
+            Thread answer = new Thread(() -> {
+                answering.synthetic().update(1, set("seen", true));
+                answered.complete(null);
+            });
+            answer.start();
+            eventually(() -> assertThat(answer.getState()).isIn(State.TIMED_WAITING, State.TERMINATED));
         });
 
-        assertThat(watched.query().documents()).contains(doc("{_id: 2, seen: true}"));
-        items.updateOne(eq(2), set("n", 1));
-        watched.await("{_id: 1, n: 0}", "{_id: 2, n: 1}");
+        assertThat(answered).succeedsWithin(WELL_WITHIN_THE_TIMEOUT);
+        eventually(() -> assertThat(events).map(ChangeEvent::synthetic).containsExactly(true, false, true));
+        all.forEach(watched -> watched.await("{_id: 1, n: 1, seen: true}"));
+    }
+
+    @Test
+    void aSyntheticChangeWaitsForNoWriteThatChangedNothingOrThatThisNodeNoLongerHears() {
+        LiveCollection items = writer(majority).collection("items");
+        LiveCollection answering = items();
+        Watched watched = watch(answering.find());
+        Runnable answer = () -> assertThat(
+                        CompletableFuture.runAsync(() -> answering.synthetic().update(1, set("seen", true))))
+                .succeedsWithin(WELL_WITHIN_THE_TIMEOUT);
+
+        stored.updateOne(eq(1), set("n", 1));
+        withheld(
+                "update",
+                () -> items.updateOne(doc("{_id: 1, n: 9}"), set("n", 1)),
+                () -> watched.await("{_id: 1, n: 1}"));
+        answer.run();
+
+        watched.query().refresh();
+        stored.updateOne(eq(1), set("n", 2));
+        withheld("update", () -> writer(majority).collection("items").updateOne(eq(1), set("n", 2)), () -> {
+            watched.await("{_id: 1, n: 2}");
+            watched.query().close();
+            answer.run();
+        });
+    }
+
+    @Test
+    void aSyntheticChangeWaitsForAStalledWriteOnlyUpToTheTimeout() {
+        LiveCollection items = writer(majority).collection("items");
+        LiveCollection answering = closing(LiveDatabase.builder(bus(), database)
+                        .timeout(Duration.ofSeconds(1))
+                        .build())
+                .collection("items");
+        Watched watched = watch(answering.find());
+        stored.updateOne(eq(1), set("n", 1));
+
+        withheld("update", () -> items.updateOne(eq(1), set("n", 1)), () -> {
+            watched.await("{_id: 1, n: 1}");
+            answering.synthetic().update(1, set("seen", true));
+            watched.await("{_id: 1, n: 1, seen: true}");
+        });
     }
 
     @Test

@@ -140,12 +140,12 @@ class ReaderTest extends LiveFixture {
         Result result = everything(a);
 
         afterNext("find", () -> stored.updateOne(eq(1), set("n", 1)));
-        reader.mark(new Mark(a, hint(1, 7)));
+        reader.mark(new Mark(a, hint(1)));
         eventually(() -> assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1}")));
 
         assertThat(commandsDuring(() -> {
                     for (int round = 0; round < 5; round++) {
-                        show(round == 0 ? List.of(hint(1, 8)) : List.of(), a);
+                        show(round == 0 ? List.of(hint(1)) : List.of(), a);
                     }
                 }))
                 .containsExactly("find", "find");
@@ -160,7 +160,7 @@ class ReaderTest extends LiveFixture {
 
         List<String> commands = commandsDuring(() -> {
             reader.markAndShow(Arrays.stream(many)
-                            .map(via -> new Mark(via, hint(1, 7)))
+                            .map(via -> new Mark(via, hint(1)))
                             .toList())
                     .join();
             for (int round = 0; round < 20; round++) {
@@ -178,20 +178,20 @@ class ReaderTest extends LiveFixture {
         Result result = everything(BsonDocument.parse("{$natural: 1}"), a);
         long loadedAt = result.loadedAt();
 
-        show(List.of(hint(1, 7)), a);
+        show(List.of(hint(1)), a);
 
         assertThat(result.loadedAt()).isEqualTo(loadedAt);
     }
 
     @Test
-    void aHintShowsNothingThatALastHintCouldNotTakeBack() {
+    void aHintShowsNothingThatARetractionCouldNotTakeBack() {
         Listener a = listener("a");
         Result result = everything(BsonDocument.parse("{$natural: 1}"), a);
 
         stored.insertOne(doc("{_id: 1}"));
-        show(List.of(hint(1, 7)), a);
+        show(List.of(hint(1)), a);
         stored.deleteOne(eq(1)); // As a failover would.
-        show(List.of(hint(1, 0)), a);
+        show(List.of(Event.hint(Op.RETRACT, "there", source.store.encodeId(1))), a);
 
         assertThat(shown(result)).isEmpty();
     }
@@ -205,40 +205,11 @@ class ReaderTest extends LiveFixture {
         Result result = load(far, Map.of("a", a));
 
         stored.updateOne(eq(0), set("n", 5000));
-        show(List.of(hint(0, 7)), a);
+        show(List.of(hint(0)), a);
         show(List.of(synthetic(0, "seen")), a);
-        show(List.of(announcement(0, 7)), a);
+        show(List.of(update(0)), a);
 
         assertThat(shown(result)).map(each -> each.get("_id")).containsExactly(1002, 0);
-    }
-
-    @Test
-    void aSyntheticChangeToWhatAHintShowedOutlastsThatWritesAnnouncementOnly() {
-        Listener a = listener("a");
-        Result result = everything(a);
-        stored.insertOne(doc("{_id: 1}"));
-
-        show(List.of(hint(1, 7)), a);
-        show(List.of(synthetic(1, "seen")), a);
-        show(List.of(synthetic(1, "waiting"), announcement(1, 7)), a);
-        assertThat(shown(result)).isEqualTo(docs("{_id: 1, seen: true, waiting: true}"));
-
-        show(List.of(synthetic(1, "late"), announcement(1, 8)), a);
-        assertThat(shown(result)).isEqualTo(docs("{_id: 1}"));
-    }
-
-    @Test
-    void aSyntheticChangeThatFollowsAHintLastsThoughOneRoundTakesBoth() {
-        Listener a = listener("a");
-        Result result = everything(a);
-        stored.insertMany(docs("{_id: 1}", "{_id: 2}", "{_id: 3}"));
-
-        show(List.of(hint(1, 7), synthetic(1, "seen")), a);
-        show(List.of(announcement(1, 7)), a);
-        show(List.of(hint(2, 8), synthetic(2, "seen"), announcement(2, 8)), a);
-        show(List.of(synthetic(3, "typing"), hint(3, 9), announcement(3, 9)), a);
-
-        assertThat(shown(result)).isEqualTo(docs("{_id: 1, seen: true}", "{_id: 2, seen: true}", "{_id: 3}"));
     }
 
     @Test
@@ -248,10 +219,10 @@ class ReaderTest extends LiveFixture {
         Result result = everything(a);
         stored.updateOne(eq(1), set("n", 1));
 
-        show(List.of(synthetic(1, "typing"), hint(1, 7)), a);
+        show(List.of(synthetic(1, "typing"), hint(1)), a);
         assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1, typing: true}"));
 
-        show(List.of(announcement(1, 7)), a);
+        show(List.of(update(1)), a);
         assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1}"));
     }
 
@@ -260,11 +231,11 @@ class ReaderTest extends LiveFixture {
         stored.insertOne(doc("{_id: 1}"));
         Listener a = listener("a");
         Result result = everything(a);
-        show(List.of(hint(1, 7)), a);
+        show(List.of(hint(1)), a);
         show(List.of(synthetic(1, "typing")), a);
 
         stored.updateOne(eq(1), set("n", 1));
-        show(List.of(announcement(1, 7)), a);
+        show(List.of(update(1)), a);
 
         assertThat(shown(result)).isEqualTo(docs("{_id: 1, n: 1}"));
     }
@@ -281,13 +252,8 @@ class ReaderTest extends LiveFixture {
                 .toList();
     }
 
-    private Event hint(int id, long ticket) {
-        return Event.hint("there", source.store.encodeId(id), ticket);
-    }
-
-    private Event announcement(int id, long ticket) {
-        return new Event(
-                Op.UPDATE, "there", source.store.encodeId(id), List.of(), null, null, false, null, List.of(), ticket);
+    private Event hint(int id) {
+        return Event.hint(Op.HINT, "there", source.store.encodeId(id));
     }
 
     private Event synthetic(int id, String flag) {
