@@ -143,7 +143,7 @@ final class Interests {
             CompletableFuture<?> steps = after;
             for (int from = 0; from < all.size(); from += MAX_PER_CALL) {
                 Set<Interest> some = new HashSet<>(all.subList(from, Math.min(all.size(), from + MAX_PER_CALL)));
-                steps = steps.thenCompose(unused -> link.call(open -> call.apply(open, some)));
+                steps = steps.thenCompose(unused -> link.changeInterests(open -> call.apply(open, some)));
             }
             return steps;
         }

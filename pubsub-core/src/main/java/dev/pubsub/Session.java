@@ -68,6 +68,11 @@ final class Session {
         return track(true, () -> timed(() -> call.apply(link())));
     }
 
+    /** Counts as a transfer: a link may have to download the log's newest entries to start listening. */
+    CompletableFuture<Void> changeInterests(Function<Link, CompletionStage<Void>> call) {
+        return track(true, () -> call.apply(link()));
+    }
+
     CompletableFuture<Void> mark() {
         return call(link -> timed(link::mark));
     }

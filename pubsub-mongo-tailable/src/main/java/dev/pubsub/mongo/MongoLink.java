@@ -54,7 +54,7 @@ final class MongoLink implements Link {
 
     @Override
     public CompletionStage<Void> subscribe(Set<Interest> interests) {
-        return workers.run(() -> {
+        return allowance.track(workers.run(() -> {
             interests.forEach(wanted::add);
             if (tail == null && !wanted.isEmpty()) {
                 Tail opened = new Tail(log, trail, wanted, receiver);
@@ -64,7 +64,7 @@ final class MongoLink implements Link {
                 }
                 workers.execute(opened::run);
             }
-        });
+        }));
     }
 
     /** The tail stays until the next mark, so that a last subscriber who comes and goes does not reopen it. */

@@ -18,8 +18,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Inserts and replays that take longer than the usual deadline, each time they are tried. */
+/** Inserts, replays and first reads that take longer than the usual deadline, each time they are tried. */
 class SlowNetworkTest {
+    /** Starts the name of a namespace whose newest entries are slow to download. */
+    private static final String LARGE = "large";
+
     @RegisterExtension
     final Nodes nodes = new Nodes();
 
@@ -30,20 +33,26 @@ class SlowNetworkTest {
             .build());
 
     @Test
-    void rule6_aSlowInsertAndASlowReplayGetThroughInTheEnd() {
+    void rule6_aSlowInsertReplayAndFirstReadGetThroughInTheEnd() {
         String written = Servers.freshNamespace();
         String replayed = Servers.freshNamespace();
+        String tailed = LARGE + Servers.freshNamespace();
         Heard live = Heard.on(nodes.start(Servers.uri(written)));
         await(nodes.start(Servers.uri(replayed)).broadcast(TOPIC, "old"));
 
         CompletableFuture<Void> stored = slowNode(written).broadcast(TOPIC, "slow");
         Heard resumed = new Heard();
         slowNode(replayed).on(TOPIC).fromStart().subscribeAsync(resumed);
+        Heard joined = new Heard();
+        CompletableFuture<?> listening = slowNode(tailed).on(TOPIC).subscribeAsync(joined);
 
         assertThat(stored).succeedsWithin(Duration.ofSeconds(50));
         assertThat(live.through("slow")).containsExactly("slow");
         assertThat(resumed.through("old")).containsExactly("old");
         assertThat(resumed.gaps).isEmpty();
+        assertThat(listening).succeedsWithin(Duration.ofSeconds(30));
+        await(nodes.start(Servers.uri(tailed)).broadcast(TOPIC, "new"));
+        assertThat(joined.through("new")).containsExactly("new");
     }
 
     private PubSub slowNode(String namespace) {
@@ -57,8 +66,10 @@ class SlowNetworkTest {
         @Override
         public void commandStarted(CommandStartedEvent event) {
             BsonDocument command = event.getCommand();
-            boolean replay = command.containsKey("tailable") && !command.containsKey("awaitData");
-            if (replay || (command.containsKey("insert") && command.toJson().contains("\"slow\""))) {
+            boolean read = command.containsKey("tailable")
+                    && (!command.containsKey("awaitData")
+                            || command.getString("find").getValue().contains(LARGE));
+            if (read || (command.containsKey("insert") && command.toJson().contains("\"slow\""))) {
                 try {
                     Thread.sleep(8000);
                 } catch (InterruptedException e) {
