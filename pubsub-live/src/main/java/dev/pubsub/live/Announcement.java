@@ -230,6 +230,10 @@ final class Announcement {
 
     /** Hands over what was gathered since the last call. */
     List<Notice> take() {
+        if (hint != null && hintFollowed) {
+            // A write of many announces before it ends, and listeners would wait in vain on a hint that came later.
+            hint.ended().complete(null);
+        }
         List<Notice> taken = new ArrayList<>(notices);
         if (everything) {
             taken.add(source.control(Op.REQUERY));

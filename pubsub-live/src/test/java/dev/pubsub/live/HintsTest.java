@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.awaitility.Awaitility;
 import org.bson.BsonSerializationException;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
@@ -233,6 +234,24 @@ class HintsTest extends LiveFixture {
             watched.query().close();
             answer.run();
         });
+    }
+
+    @Test
+    void noHintFollowsTheEarlyAnnouncementOfAWriteToManyDocuments() {
+        LiveCollection items =
+                writer(database.withWriteConcern(WriteConcern.ACKNOWLEDGED)).collection("items");
+        watch(items.find());
+        // The hint is held up until the write is announced, and the write until its own node has read it.
+        afterNext("hello", () -> awaitSent("update"));
+        Runnable slowRead =
+                () -> Awaitility.await().during(Duration.ofMillis(500)).until(() -> sent.contains("update"));
+        afterNext("update", () -> afterNext("find", slowRead));
+
+        items.updateMany(eq("n", 0), set("n", 1));
+        items.insertMany(numbered(2, 4));
+
+        eventually(() -> assertThat(sent).endsWith("insert", "insert"));
+        assertThat(sent).containsExactly("update", "insert", "insert");
     }
 
     @Test
