@@ -62,9 +62,8 @@ final class DispatchingMailbox extends Mailbox implements Runnable {
     boolean awaitCallback(Deadline deadline) {
         return super.awaitCallback(deadline)
                 && (inlineNumber == 0
-                        || context.callers.others().stream()
-                                .allMatch(caller ->
-                                        caller.inline.awaitCallback(owner.audience(), inlineNumber, deadline)));
+                        || InlineFrame.awaitCallbacks(
+                                context.callers.others(), owner.audience(), inlineNumber, deadline));
     }
 
     /** Returns whether the turn may go on. If not, the next wake is arranged. */

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -74,19 +75,22 @@ final class InlineFrame {
         inUse = false;
     }
 
-    /** Waits, on another thread, until neither this frame nor one within it can be in a closed mailbox's callback. */
-    boolean awaitCallback(int audience, int mailbox, Deadline deadline) {
-        for (InlineFrame frame = this; frame != null; frame = frame.inner) {
-            if (!frame.awaitOwnCallback(audience, mailbox, deadline)) {
-                return false;
+    /** Waits until none of these other threads can be in the callback of a mailbox that has been closed. */
+    static boolean awaitCallbacks(List<Caller> others, int audience, int mailbox, Deadline deadline) {
+        Deadline shortRounds = Deadline.after(SHORT_ROUND);
+        for (Caller other : others) {
+            for (InlineFrame frame = other.inline; frame != null; frame = frame.inner) {
+                if (!frame.awaitCallback(audience, mailbox, shortRounds, deadline)) {
+                    return false;
+                }
             }
         }
         return true;
     }
 
-    private boolean awaitOwnCallback(int audience, int mailbox, Deadline deadline) {
+    private boolean awaitCallback(int audience, int mailbox, Deadline shortRounds, Deadline deadline) {
         long seen = round;
-        if (seen == 0 || seen >> 32 != audience || Deadline.after(SHORT_ROUND).awaitTrue(() -> round != seen)) {
+        if (seen == 0 || seen >> 32 != audience || shortRounds.awaitTrue(() -> round != seen)) {
             return true;
         }
         // The slow callback may be somebody else's. Taking a stack trace stops the thread, which supplies the fence.
