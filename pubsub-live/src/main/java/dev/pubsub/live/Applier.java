@@ -6,6 +6,7 @@ import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.Marks.Mark;
 import dev.pubsub.live.bson.Updater;
 import dev.pubsub.live.bson.ValueKey;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,8 +30,12 @@ final class Applier {
 
     private record Place(String topic, ValueKey id) {}
 
-    /** A document as a topic's synthetic changes have left it, for queries that it comes to match only by steps. */
-    private record Draft(Optional<Version> document, long since) {}
+    /**
+     * A document as a topic's synthetic changes have left it, for queries that it comes to match only by steps.
+     *
+     * @param base the stored version that they began with, if they read one
+     */
+    private record Draft(Optional<Version> document, Optional<Version> base, long since) {}
 
     private final Source source;
     private final Holders holders;
@@ -119,7 +125,7 @@ final class Applier {
                 Optional<Version> document = needsRead(mark)
                         ? Optional.ofNullable(stored.get(id))
                         : Optional.ofNullable(mark.event().document()).map(Version::new);
-                boolean hint = mark.event().isHint();
+                boolean hint = mark.event().isHint() && !undoesBase(mark, document);
                 if (!hint) {
                     drafts.remove(new Place(mark.via().topic, id));
                     synthetic
@@ -143,6 +149,17 @@ final class Applier {
             }
         });
         return synthetic;
+    }
+
+    /** Whether a retraction finds that synthetic changes rest on a write which was undone. That is a real change. */
+    private boolean undoesBase(Mark mark, Optional<Version> stored) {
+        Draft draft = mark.event().op() == Op.RETRACT && needsRead(mark)
+                ? drafts.get(new Place(mark.via().topic, mark.event().requireId()))
+                : null;
+        Function<Version, ByteBuffer> bytes = version -> Documents.bytes(version.raw());
+        return draft != null
+                && draft.base().isPresent()
+                && !draft.base().map(bytes).equals(stored.map(bytes));
     }
 
     /** A hint that finds a held document as it was, or no document, has probably overtaken its write. */
@@ -174,7 +191,7 @@ final class Applier {
         ValueKey id = mark.event().requireId();
         Place place = new Place(mark.via().topic, id);
         Optional<Version> real = Optional.ofNullable(stored.get(id));
-        Draft draft = drafts.getOrDefault(place, new Draft(real, System.nanoTime()));
+        Draft draft = drafts.getOrDefault(place, new Draft(real, real, System.nanoTime()));
         UnaryOperator<Optional<Version>> change = change(mark.event());
         Set<Result> concerned = new HashSet<>();
         boolean collated = source.store.collates(null);
@@ -189,7 +206,7 @@ final class Applier {
                 LOG.warn("A query of {} cannot show a synthetic change: {}", source, e.getErrorMessage());
             }
         }
-        drafts.put(place, new Draft(change.apply(draft.document()), draft.since()));
+        drafts.put(place, new Draft(change.apply(draft.document()), draft.base(), draft.since()));
         if (drafts.size() > MAX_DRAFTS) {
             drafts.remove(drafts.keySet().iterator().next());
         }

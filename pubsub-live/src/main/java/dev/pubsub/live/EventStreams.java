@@ -64,7 +64,7 @@ final class EventStreams {
             }
             String topic = message.topic();
             if (event.op() == Op.REQUERY || (topics.contains(topic) && event.countsOn(topic, topics::contains))) {
-                tell(event);
+                HintedWrites.runEventListener(() -> tell(event));
             }
         }
 

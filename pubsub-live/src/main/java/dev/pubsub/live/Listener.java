@@ -43,6 +43,7 @@ final class Listener implements Dispatcher {
         }
         if (event.op() == Op.REQUERY) {
             reader.requery(this);
+            source.hintedWrites.forgetWriter(event.origin()); // It may stand in for an announcement.
         } else if (event.op() == Op.GOODBYE) {
             writers.remove(event.origin());
         } else {

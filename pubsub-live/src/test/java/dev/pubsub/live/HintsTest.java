@@ -17,7 +17,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.bson.BsonSerializationException;
 import org.bson.Document;
@@ -283,6 +286,68 @@ class HintsTest extends LiveFixture {
         });
 
         watched.await("{_id: 1, n: 0}");
+    }
+
+    @Test
+    void whatAHintShowedIsTakenBackFromUnderASyntheticUpdateToo() {
+        Watched watched = watch(items().find());
+        LiveCollection items = writer(majority).collection("items");
+        stored.updateOne(eq(1), set("n", 1));
+
+        withheld("update", () -> items.updateOne(doc("{_id: 1, n: 9}"), set("n", 1)), () -> {
+            watched.await("{_id: 1, n: 1}");
+            items().synthetic().update(1, set("typing", true)); // That node listens to nothing, so it does not wait.
+            watched.await("{_id: 1, n: 1, typing: true}");
+            stored.updateOne(eq(1), set("n", 0));
+        });
+
+        watched.await("{_id: 1, n: 0}");
+    }
+
+    @Test
+    void aSyntheticChangeWaitsForNoWriteThatWasAnnouncedAsAReQuery() {
+        LiveCollection answering = items();
+        Watched watched = watch(answering.find());
+        LiveCollection items = writer(majority).collection("items");
+        Document tooManyForAnEvent = new Document();
+        IntStream.range(0, 1100).forEach(i -> tooManyForAnEvent.append(i + "x".repeat(1000), 1));
+
+        withheld(
+                "update",
+                () -> items.updateOne(eq(1), new Document("$set", tooManyForAnEvent)),
+                () -> awaitSent("hint"));
+        eventually(() -> assertThat(watched.query().documents().get(0)).hasSize(1102));
+
+        assertThat(CompletableFuture.runAsync(() -> answering.synthetic().remove(1)))
+                .succeedsWithin(WELL_WITHIN_THE_TIMEOUT);
+    }
+
+    @Test
+    void aSyntheticAnswerToAnEventDoesNotWaitEvenOnTheOnlyDispatchingThread() {
+        ExecutorService oneThread = Executors.newSingleThreadExecutor();
+        closing(oneThread::shutdownNow);
+        PubSub bus = closing(PubSub.builder()
+                .executor(oneThread)
+                .route("*", network.adapter())
+                .build());
+        LiveCollection answering = node(bus).collection("items");
+        CompletableFuture<Void> answered = new CompletableFuture<>();
+        answering.events(event -> {
+            if (!event.synthetic()) {
+                answering.synthetic().update(1, set("seen", true));
+                answered.complete(null);
+            }
+        });
+        Watched watched = watch(answering.find());
+        LiveCollection items = writer(majority).collection("items");
+        stored.updateOne(eq(1), set("n", 1));
+
+        withheld(
+                "update",
+                () -> items.bulkWrite(List.of(new UpdateOneModel<>(eq(1), set("n", 1)))),
+                () -> watched.await("{_id: 1, n: 1}"));
+
+        assertThat(answered).succeedsWithin(WELL_WITHIN_THE_TIMEOUT);
     }
 
     @Test
