@@ -18,6 +18,9 @@ final class Run {
     /** Long enough to spread the cost of queueing thin, and short enough to stay in a core's cache. */
     static final int MAX_LENGTH = 1024;
 
+    /** Only a flood makes a run this long, and there one collision stands for many near misses. */
+    private static final int BUSY_LENGTH = 32;
+
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Message[].class);
     private static final long SEALED = Long.MIN_VALUE;
     private static final int COUNT_SHIFT = 40;
@@ -64,7 +67,7 @@ final class Run {
                 SLOT.setRelease(slots, count(now), message);
                 return true;
             }
-            if (++collisions > 1) {
+            if ((++collisions > 1 || count(now) >= BUSY_LENGTH) && !isSealed()) {
                 // Cores that fight over one word are slower together than one alone, so the loser steps aside briefly.
                 LockSupport.parkNanos(1);
             }
