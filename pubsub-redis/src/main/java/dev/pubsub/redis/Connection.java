@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -23,7 +22,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +29,9 @@ import org.jspecify.annotations.Nullable;
  * on, and a reply comes after every message that was published before its command ran.
  *
  * <p>Replies and messages are handed over on the I/O thread, in the socket's order. Once it has ended, none are. The
- * monitor guards {@code changes}, the queue of subscription changes, and the making of {@code publisher}.
+ * monitor guards the making of {@code publisher}.
  */
 final class Connection {
-    /** The server queues a confirmation for each channel, and drops a client that has 32 MB queued. */
-    private static final int CHANNELS_AT_ONCE = 8192;
-
     /** Short, since a link has usually waited in vain already, and a false alarm costs only a reconnect. */
     private static final Duration PROBE_DEADLINE = Duration.ofSeconds(1);
 
@@ -46,9 +41,8 @@ final class Connection {
     private final Map<Integer, User> users = new ConcurrentHashMap<>();
     private final Transfers transfers = new Transfers();
     private final AtomicReference<@Nullable Throwable> ended = new AtomicReference<>();
-    private CompletableFuture<?> changes = CompletableFuture.completedFuture(null);
+    private final ChannelChanges changes;
     private volatile @Nullable CompletableFuture<Connection> publisher;
-    private volatile Set<ByteBuffer> leaving = Set.of();
 
     /** A link, as its connection sees it. */
     interface User {
@@ -61,6 +55,7 @@ final class Connection {
         this.driver = driver;
         this.server = server;
         this.socket = socket;
+        changes = new ChannelChanges(this, socket);
     }
 
     static CompletableFuture<Connection> open(Driver driver, RedisURI server) {
@@ -81,7 +76,7 @@ final class Connection {
         // A slot that moves takes its subscriptions along, and this is the only sign of it.
         socket.addListener((PushListener) push -> {
             if (push.getType().equals("sunsubscribe")
-                    && !leaving.contains(push.getContent().get(1))) {
+                    && !changes.isLeaving(push.getContent().get(1))) {
                 end(new RedisException("a slot has moved away from " + address));
             }
         });
@@ -228,42 +223,14 @@ final class Connection {
     }
 
     /** Subscribes or unsubscribes, after the changes that were asked for earlier. */
-    synchronized CompletableFuture<Void> change(CommandType command, List<byte[]> channels) {
-        if (channels.isEmpty()) {
-            return CompletableFuture.completedFuture(null);
-        }
-        CompletableFuture<Void> done = changes.handle((result, earlierError) -> null);
-        for (int from = 0; from < channels.size(); from += CHANNELS_AT_ONCE) {
-            List<byte[]> some = channels.subList(from, Math.min(channels.size(), from + CHANNELS_AT_ONCE));
-            done = done.thenCompose(previous -> changeNow(command, some));
-        }
-        changes = done;
-        return done;
+    CompletableFuture<Void> change(CommandType command, List<byte[]> channels) {
+        return changes.add(command, channels);
     }
 
-    /**
-     * Lettuce takes a command's first confirmation for its reply, and would take the next for the reply of a like
-     * command. A PING in between waits them out.
-     */
-    private CompletableFuture<Void> changeNow(CommandType command, List<byte[]> channels) {
-        leaving = command == CommandType.SUNSUBSCRIBE
-                ? channels.stream().map(ByteBuffer::wrap).collect(Collectors.toSet())
-                : Set.of();
-        CompletableFuture<?> changed = send(new Request(command).addAll(channels), Function.identity());
-        AsyncCommand<byte[], ByteBuffer, List<byte[]>> ping = new AsyncCommand<>(new Request(CommandType.PING));
-        CompletableFuture<?> confirmed = ping.whenComplete((pong, error) -> {
-            leaving = Set.of();
-            if (error != null) {
-                // The error may be the change's own, and then every later reply would go to the wrong command.
-                end(Errors.explain(error));
-            }
-        });
-        socket.dispatch(ping);
-        return confirmed.handle((pong, error) -> changed).thenCompose(it -> it).thenRun(() -> {
-            Throwable failure = ended.get();
-            if (failure != null) {
-                throw Errors.explain(failure);
-            }
-        });
+    void throwIfEnded() {
+        Throwable failure = ended.get();
+        if (failure != null) {
+            throw Errors.explain(failure);
+        }
     }
 }

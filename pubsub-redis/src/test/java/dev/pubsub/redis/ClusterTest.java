@@ -48,6 +48,25 @@ class ClusterTest extends Nodes {
     }
 
     @Test
+    void rule12_thousandsOfTopicsComeAndGoAtOnceWithoutLookingLikeASlotMove() {
+        RedisCluster cluster = Servers.cluster();
+        PubSub node = node(cluster.uri());
+        Heard staying = Heard.on(node.on("staying"));
+        List<CompletableFuture<Subscription>> subscribed = IntStream.range(0, 30_000)
+                .mapToObj(i -> node.on("user:" + i).subscribeAsync(message -> {}))
+                .toList();
+        subscribed.forEach(future -> assertThat(future).succeedsWithin(LIMIT));
+        subscribed.forEach(future -> future.join().close());
+
+        await().untilAsserted(() -> assertThat(cluster.primaries())
+                .flatMap(shard -> (List<?>) shard.command("PUBSUB", "SHARDCHANNELS", namespace + ":*"))
+                .hasSize(1));
+        send(node(cluster.uri()), "staying", "still heard");
+        staying.expect("still heard");
+        assertThat(node.stats().reconnects()).isZero();
+    }
+
+    @Test
     void rule7_aSlotThatMovesUnderLoadLosesNothing() {
         RedisCluster cluster = closing(RedisCluster.start());
         PubSub reader = node(cluster.uri());

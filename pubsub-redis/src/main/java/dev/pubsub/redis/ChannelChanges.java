@@ -1,0 +1,83 @@
+package dev.pubsub.redis;
+
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.CommandType;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Sends a {@link Connection}'s subscribes and unsubscribes, one change after another. The monitor guards their queue. */
+final class ChannelChanges {
+    /** The server queues a confirmation for each channel, and drops a client that has 32 MB queued. */
+    private static final int CHANNELS_AT_ONCE = 8192;
+
+    /** Those go as several commands, so that the server works on one while the answers to another are read. */
+    private static final int CHANNELS_PER_COMMAND = 512;
+
+    private final Connection connection;
+    private final StatefulConnection<byte[], ByteBuffer> socket;
+    private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+    private volatile Set<ByteBuffer> leaving = Set.of();
+
+    ChannelChanges(Connection connection, StatefulConnection<byte[], ByteBuffer> socket) {
+        this.connection = connection;
+        this.socket = socket;
+    }
+
+    synchronized CompletableFuture<Void> add(CommandType command, List<byte[]> channels) {
+        if (channels.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        CompletableFuture<Void> done = last.handle((result, earlierError) -> null);
+        for (List<byte[]> some : parts(channels, CHANNELS_AT_ONCE)) {
+            done = done.thenCompose(previous -> changeNow(command, some));
+        }
+        last = done;
+        return done;
+    }
+
+    /** Whether a confirmation of leaving this sharded channel was asked for. */
+    boolean isLeaving(Object channel) {
+        return leaving.contains(channel);
+    }
+
+    private CompletableFuture<Void> changeNow(CommandType command, List<byte[]> channels) {
+        leaving = command == CommandType.SUNSUBSCRIBE
+                ? channels.stream().map(ByteBuffer::wrap).collect(Collectors.toSet())
+                : Set.of();
+        CompletableFuture<?>[] commands = parts(channels, CHANNELS_PER_COMMAND).stream()
+                .map(some -> sendChange(new Request(command).addAll(some)))
+                .toArray(CompletableFuture<?>[]::new);
+        return CompletableFuture.allOf(commands)
+                .whenComplete((unused, error) -> leaving = Set.of())
+                .thenRun(connection::throwIfEnded);
+    }
+
+    /**
+     * Lettuce takes a command's first confirmation for its reply, and would take the next for the reply of a like
+     * command. A PING in between waits them out.
+     */
+    private CompletableFuture<?> sendChange(Request change) {
+        CompletableFuture<?> changed = connection.send(change, Function.identity());
+        AsyncCommand<byte[], ByteBuffer, List<byte[]>> ping = new AsyncCommand<>(new Request(CommandType.PING));
+        CompletableFuture<?> confirmed = ping.whenComplete((pong, error) -> {
+            if (error != null) {
+                // The error may be the change's own, and then every later reply would go to the wrong command.
+                connection.end(Errors.explain(error));
+            }
+        });
+        socket.dispatch(ping);
+        return confirmed.handle((pong, error) -> changed).thenCompose(it -> it);
+    }
+
+    private static List<List<byte[]>> parts(List<byte[]> channels, int size) {
+        return IntStream.iterate(0, from -> from < channels.size(), from -> from + size)
+                .mapToObj(from -> channels.subList(from, Math.min(channels.size(), from + size)))
+                .toList();
+    }
+}
