@@ -28,7 +28,7 @@ final class Chart {
         for (Result result : shown) {
             Result.Entry ours = result.entries().get(0);
             Result.Entry peer = result.entries().stream()
-                    .skip(1)
+                    .filter(entry -> !entry.name().startsWith(Bench.OURS))
                     .min(Comparator.comparingDouble(result::ratio))
                     .orElseThrow();
             double full = Math.max(ours.median(Metric.RATE), peer.median(Metric.RATE));

@@ -49,8 +49,8 @@ final class ManyQueries {
         bench.compare(stream, Metric.RATE)
                 .add(Bench.OURS, many.apply(1))
                 .add("baseline", 10, baseline.apply(1))
-                .add("ours, 10 queries that hold all the documents", 1 / 1.5, wide.apply(1))
-                .add("ours, 10 queries that hold one document each", 1 / 1.5, narrow.apply(1))
+                .add(Bench.OURS + ", 10 queries that hold all the documents", 1 / 1.5, wide.apply(1))
+                .add(Bench.OURS + ", 10 queries that hold one document each", 1 / 1.5, narrow.apply(1))
                 .run();
         bench.compare(inStep, Metric.RATE)
                 .add(Bench.OURS, many.apply(0))
