@@ -247,14 +247,15 @@ class OutageTest extends Nodes {
         PubSub writer = node(server.uri());
 
         proxy.freeze();
-        for (int i = 0; i < 400; i++) {
-            writer.broadcast("t", ByteBuffer.allocate(64 << 10).putInt(i).array());
+        // Each in a push of its own, as Valkey 9.1 drops nobody for a few large ones.
+        for (int i = 0; i < 3_200; i++) {
+            writer.broadcast("t", ByteBuffer.allocate(8 << 10).putInt(i).array())
+                    .join();
         }
-        writer.flush();
         assertThat(server.info("client_output_buffer_limit_disconnections")).isEqualTo("1");
         proxy.restore();
 
-        await().untilAsserted(() -> assertThat(arrived).map(Object::toString).isEqualTo(numbers(0, 400)));
+        await().untilAsserted(() -> assertThat(arrived).map(Object::toString).isEqualTo(numbers(0, 3_200)));
         assertThat(reader.stats().gaps()).isZero();
     }
 

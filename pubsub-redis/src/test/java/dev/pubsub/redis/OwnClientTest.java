@@ -75,6 +75,7 @@ class OwnClientTest extends Nodes {
         Heard heard = Heard.on(node(RedisAdapter.plain(server.uri())).on(namespace));
         PubSub writer = node(RedisAdapter.builder(client).plain().build());
         send(writer, namespace, "before");
+        int socketsPerLink = proxy.accepted();
 
         proxy.swallowReplies();
         CompletableFuture<Void> sent = writer.broadcast(namespace, "unanswered");
@@ -83,7 +84,7 @@ class OwnClientTest extends Nodes {
         assertThat(sent).failsWithin(LIMIT);
         send(writer, namespace, "after");
         heard.expect("before", "unanswered", "after");
-        assertThat(proxy.accepted()).isEqualTo(2);
+        assertThat(proxy.accepted()).isEqualTo(2 * socketsPerLink);
     }
 
     @Test
