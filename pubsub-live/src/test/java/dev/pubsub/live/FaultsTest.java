@@ -242,8 +242,9 @@ class FaultsTest extends LiveFixture {
                     .build();
             bus.subscribe(
                     "connected", message -> {}); // A first write does not wait long for a bus that is still starting.
+            // A hint could show the write, and the test is about the writer's parting.
             LiveDatabase.create(bus, client.getDatabase(args[2]))
-                    .collection("items")
+                    .collection("items", config -> config.earlyHints(false))
                     .insertOne(new Document("_id", "unannounced"));
         }
     }
