@@ -5,6 +5,9 @@ import dev.pubsub.PubSubException;
 import dev.pubsub.spi.Adapter;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -25,8 +28,8 @@ final class LinePump {
     private final PubSub pubsub;
     private final String topic;
     private final Console console;
+    private final List<CompletableFuture<Void>> inFlight = new ArrayList<>();
     private long sent;
-    private long stored;
     private long bytesInFlight;
     private boolean warned;
 
@@ -51,7 +54,7 @@ final class LinePump {
 
     private void send(byte[] line) {
         try {
-            pubsub.broadcast(topic, line);
+            inFlight.add(pubsub.broadcast(topic, line));
         } catch (PubSubException e) {
             throw stopAtThisLine(e);
         }
@@ -70,7 +73,7 @@ final class LinePump {
     }
 
     private void storeIfDue() {
-        if (bytesInFlight >= WINDOW_BYTES || (sent > stored && isQuiet())) {
+        if (bytesInFlight >= WINDOW_BYTES || (!inFlight.isEmpty() && isQuiet())) {
             store();
         }
     }
@@ -79,9 +82,14 @@ final class LinePump {
         try {
             pubsub.flush();
         } catch (PubSubException e) {
+            long stored = sent
+                    - inFlight.size()
+                    + inFlight.stream()
+                            .takeWhile(line -> line.isDone() && !line.isCompletedExceptionally())
+                            .count();
             throw new PubSubException("Lines from " + (stored + 1) + " on may not be stored: " + e.getMessage(), e);
         }
-        stored = sent;
+        inFlight.clear();
         bytesInFlight = 0;
     }
 
