@@ -119,17 +119,18 @@ class JsonChannelTest {
                 .build();
         JsonChannel room = JsonChannel.of(pubsub, "room:7", mapper);
 
-        pubsub.on("room:7").inline().subscribe(message -> show(message.text()));
+        Subscription raw = pubsub.on("room:7").inline().subscribe(message -> show(message.text()));
         room.send(renamed, new Renamed("a"));
         here.send(renamed, new Renamed("b"));
         awaitShown(
                 "{\"event\":\"renamed\",\"data\":{\"new_name\":\"a\"}}",
                 "{\"event\":\"renamed\",\"data\":{\"newName\":\"b\"}}");
+        raw.close();
+        shown.clear();
 
         room.on(renamed, this::show);
         room.send(renamed, new Renamed("c"));
-        pubsub.flush();
-        assertThat(shown).endsWith(new Renamed("c"));
+        awaitShown(new Renamed("c"));
     }
 
     @Test
