@@ -98,15 +98,14 @@ final class Draft {
         return batch.slices().stream().map(Slice::topic).distinct().toList();
     }
 
-    /** Takes these topics out of a sealed draft that was not stored, and returns the futures of their messages. */
+    /**
+     * Takes these topics out of a sealed draft that was not stored, and returns the futures of their messages. The other
+     * slices keep their indexes, by which a node that saw the start of an earlier attempt knows the repeats.
+     */
     List<Receipt> takeOut(Set<String> topics) {
-        List<Slice> kept = new ArrayList<>();
-        for (Slice slice : batch.slices()) {
-            if (!topics.contains(slice.topic())) {
-                kept.add(new Slice(
-                        slice.sender(), slice.sequence(), kept.size(), slice.topic(), slice.kind(), slice.payloads()));
-            }
-        }
+        List<Slice> kept = batch.slices().stream()
+                .filter(slice -> !topics.contains(slice.topic()))
+                .toList();
         totals.slices -= slices() - kept.size();
         batch = new Batch(batch.sender(), batch.sequence(), kept);
         Predicate<Receipt> isOut = future -> topics.contains(future.topic);

@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param sender opaque ASCII, unique to one adapter of one node for ever
  * @param sequence rises from 1 with each new batch of this sender on this partition
- * @param slices at least one, each with this sender and sequence, and with its place in this list as its index
+ * @param slices at least one, each with this sender and sequence. Its index is its place in this list, counting any
+ *     slices that were left out because a {@link RefusedException} named their topics.
  */
 public record Batch(String sender, long sequence, List<Slice> slices) {}
