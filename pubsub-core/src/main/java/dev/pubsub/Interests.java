@@ -2,6 +2,7 @@ package dev.pubsub;
 
 import dev.pubsub.spi.Interest;
 import dev.pubsub.spi.Link;
+import dev.pubsub.spi.RefusedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -173,8 +174,10 @@ final class Interests {
 
         /** Fails the new subscriptions that may have caused it. With none to blame, the link itself is of no use. */
         private void refused(Throwable refusal) {
+            Set<String> named = Session.unwrap(refusal) instanceof RefusedException e ? e.topics() : Set.of();
             List<Tap> blamed = taps.stream()
                     .filter(tap -> !tap.removed && (subscribed ? tap.needsOldest() : adding.contains(tap.interest)))
+                    .filter(tap -> named.isEmpty() || named.contains(tap.interest.name()))
                     .toList();
             boolean culpritMayHaveLeft = taps.stream().anyMatch(tap -> tap.removed)
                     || adding.stream().anyMatch(toRemove::contains);

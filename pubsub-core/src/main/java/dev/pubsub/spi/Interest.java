@@ -8,6 +8,11 @@ package dev.pubsub.spi;
  */
 public record Interest(String text, boolean prefix) {
 
+    /** What a {@link RefusedException} calls it: the topic, or the prefix and a star. */
+    public String name() {
+        return prefix ? text + "*" : text;
+    }
+
     /** Whether the topic is wanted. */
     public boolean matches(String topic) {
         return prefix ? topic.startsWith(text) : topic.equals(text);

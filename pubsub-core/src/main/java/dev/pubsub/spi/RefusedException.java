@@ -16,7 +16,8 @@ public final class RefusedException extends RuntimeException {
 
     /**
      * Refuses only these topics of a batch. A plain link has published the others. Any other link has stored nothing,
-     * and gets the batch again without them.
+     * and gets the batch again without them. Of a subscribe it refuses the interests with these {@linkplain
+     * Interest#name names}, and the link is asked for the others again.
      */
     public RefusedException(String message, @Nullable Throwable cause, Set<String> topics) {
         super(message, cause);

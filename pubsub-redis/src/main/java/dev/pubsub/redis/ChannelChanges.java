@@ -1,5 +1,6 @@
 package dev.pubsub.redis;
 
+import dev.pubsub.spi.Interest;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandType;
@@ -29,13 +30,15 @@ final class ChannelChanges {
         this.socket = socket;
     }
 
-    synchronized CompletableFuture<Void> add(CommandType command, List<byte[]> channels) {
-        if (channels.isEmpty()) {
+    /** A refusal names the interests that it is of. */
+    synchronized CompletableFuture<Void> add(
+            CommandType command, List<Interest> interests, Function<Interest, byte[]> channel) {
+        if (interests.isEmpty()) {
             return CompletableFuture.completedFuture(null);
         }
         CompletableFuture<Void> done = last.handle((result, earlierError) -> null);
-        for (List<byte[]> some : parts(channels, CHANNELS_AT_ONCE)) {
-            done = done.thenCompose(previous -> changeNow(command, some));
+        for (List<Interest> some : parts(interests, CHANNELS_AT_ONCE)) {
+            done = done.thenCompose(previous -> changeNow(command, some, channel));
         }
         last = done;
         return done;
@@ -46,16 +49,36 @@ final class ChannelChanges {
         return leaving.contains(channel);
     }
 
-    private CompletableFuture<Void> changeNow(CommandType command, List<byte[]> channels) {
+    private CompletableFuture<Void> changeNow(
+            CommandType command, List<Interest> interests, Function<Interest, byte[]> channel) {
+        List<byte[]> channels = interests.stream().map(channel).toList();
         leaving = command == CommandType.SUNSUBSCRIBE
                 ? channels.stream().map(ByteBuffer::wrap).collect(Collectors.toSet())
                 : Set.of();
-        CompletableFuture<?>[] commands = parts(channels, CHANNELS_PER_COMMAND).stream()
-                .map(some -> sendChange(new Request(command).addAll(some)))
-                .toArray(CompletableFuture<?>[]::new);
-        return CompletableFuture.allOf(commands)
+        return CompletableFuture.allOf(send(command, channels, CHANNELS_PER_COMMAND))
+                .exceptionallyCompose(error -> Errors.isRefusal(error)
+                        ? nameRefused(interests, send(command, channels, 1))
+                        : CompletableFuture.failedFuture(error))
                 .whenComplete((unused, error) -> leaving = Set.of())
                 .thenRun(connection::throwIfEnded);
+    }
+
+    /** The server refuses a command whole, so it takes a command for each interest to tell which are denied. */
+    private CompletableFuture<Void> nameRefused(List<Interest> interests, CompletableFuture<?>[] commands) {
+        return CompletableFuture.allOf(commands).exceptionally(error -> {
+            connection.throwIfEnded();
+            Set<String> names = IntStream.range(0, commands.length)
+                    .filter(i -> commands[i].isCompletedExceptionally())
+                    .mapToObj(i -> interests.get(i).name())
+                    .collect(Collectors.toSet());
+            throw Errors.isRefusal(error) ? Errors.refusalOf(names, error) : Errors.rethrow(error);
+        });
+    }
+
+    private CompletableFuture<?>[] send(CommandType command, List<byte[]> channels, int perCommand) {
+        return parts(channels, perCommand).stream()
+                .map(some -> sendChange(new Request(command).addAll(some)))
+                .toArray(CompletableFuture<?>[]::new);
     }
 
     /**
@@ -75,9 +98,9 @@ final class ChannelChanges {
         return confirmed.handle((pong, error) -> changed).thenCompose(it -> it);
     }
 
-    private static List<List<byte[]>> parts(List<byte[]> channels, int size) {
-        return IntStream.iterate(0, from -> from < channels.size(), from -> from + size)
-                .mapToObj(from -> channels.subList(from, Math.min(channels.size(), from + size)))
+    private static <T> List<List<T>> parts(List<T> all, int size) {
+        return IntStream.iterate(0, from -> from < all.size(), from -> from + size)
+                .mapToObj(from -> all.subList(from, Math.min(all.size(), from + size)))
                 .toList();
     }
 }

@@ -1,12 +1,14 @@
 package dev.pubsub.redis;
 
 import dev.pubsub.spi.Interest;
+import dev.pubsub.spi.RefusedException;
 import io.lettuce.core.protocol.CommandType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /**
  * A link's subscriptions. A topic is a channel and a prefix is a pattern, but for two cases in which one wide
@@ -16,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
  * <p>The monitor guards the sets. Core asks for one change at a time.
  */
 final class Channels {
+    private static final Interest EVERYTHING = new Interest("", true);
+
     private final Connection connection;
     private final Names names;
     private final CommandType subscribe;
@@ -39,7 +43,7 @@ final class Channels {
         if (names.isCluster()) {
             topics.addAll(exact);
         }
-        return CompletableFuture.allOf(connection.change(subscribe, channels(exact)), addPrefixes(prefixes));
+        return CompletableFuture.allOf(connection.change(subscribe, exact, this::channel), addPrefixes(prefixes));
     }
 
     synchronized CompletableFuture<Void> remove(Set<Interest> interests) {
@@ -53,11 +57,9 @@ final class Channels {
             }
         }
         return CompletableFuture.allOf(
-                connection.change(unsubscribe, channels(exact)),
-                connection.change(CommandType.PUNSUBSCRIBE, channels(patterns)),
-                connection.change(
-                        names.isCluster() ? unsubscribe : CommandType.PUNSUBSCRIBE,
-                        wasWide && widened.isEmpty() ? wide() : List.of()));
+                connection.change(unsubscribe, exact, this::channel),
+                connection.change(CommandType.PUNSUBSCRIBE, patterns, this::channel),
+                changeWide(names.isCluster() ? unsubscribe : CommandType.PUNSUBSCRIBE, wasWide && widened.isEmpty()));
     }
 
     /** Leaves a socket that other partitions go on using. */
@@ -72,24 +74,39 @@ final class Channels {
             return widen(prefixes);
         }
         return connection
-                .change(CommandType.PSUBSCRIBE, channels(prefixes))
-                .exceptionallyCompose(
-                        error -> Errors.isRefusal(error) ? widen(prefixes) : CompletableFuture.failedFuture(error));
+                .change(CommandType.PSUBSCRIBE, prefixes, this::channel)
+                .exceptionallyCompose(error -> {
+                    Set<String> denied = Errors.refusedTopics(error);
+                    return denied.isEmpty()
+                            ? CompletableFuture.failedFuture(error)
+                            : widen(prefixes.stream()
+                                    .filter(it -> denied.contains(it.name()))
+                                    .toList());
+                });
     }
 
     private synchronized CompletableFuture<Void> widen(List<Interest> prefixes) {
         widened.addAll(prefixes);
+        return changeWide(names.isCluster() ? subscribe : CommandType.PSUBSCRIBE, !prefixes.isEmpty())
+                .exceptionally(error -> {
+                    throw Errors.isRefusal(error) ? notWidened(prefixes, error) : Errors.rethrow(error);
+                });
+    }
+
+    private synchronized RefusedException notWidened(List<Interest> prefixes, Throwable refusal) {
+        prefixes.forEach(widened::remove);
+        return Errors.refusalOf(prefixes.stream().map(Interest::name).collect(Collectors.toSet()), refusal);
+    }
+
+    private CompletableFuture<Void> changeWide(CommandType command, boolean needed) {
         return connection.change(
-                names.isCluster() ? subscribe : CommandType.PSUBSCRIBE, prefixes.isEmpty() ? List.of() : wide());
+                command,
+                needed ? List.of(EVERYTHING) : List.of(),
+                all -> names.isCluster() ? names.wideChannel() : names.namespacePattern());
     }
 
-    private List<byte[]> wide() {
-        return List.of(names.isCluster() ? names.wideChannel() : names.namespacePattern());
-    }
-
-    private List<byte[]> channels(List<Interest> interests) {
-        return interests.stream()
-                .map(it -> it.prefix() ? Names.startingWith(names.channel(it.text())) : names.channel(it.text()))
-                .toList();
+    private byte[] channel(Interest interest) {
+        byte[] channel = names.channel(interest.text());
+        return interest.prefix() ? Names.startingWith(channel) : channel;
     }
 }

@@ -1,5 +1,6 @@
 package dev.pubsub.redis;
 
+import dev.pubsub.spi.Interest;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisException;
@@ -223,8 +224,8 @@ final class Connection {
     }
 
     /** Subscribes or unsubscribes, after the changes that were asked for earlier. */
-    CompletableFuture<Void> change(CommandType command, List<byte[]> channels) {
-        return changes.add(command, channels);
+    CompletableFuture<Void> change(CommandType command, List<Interest> interests, Function<Interest, byte[]> channel) {
+        return changes.add(command, interests, channel);
     }
 
     void throwIfEnded() {

@@ -73,6 +73,11 @@ final class Errors {
         return root(error) instanceof RefusedException;
     }
 
+    /** What it names, if it is a refusal. */
+    static Set<String> refusedTopics(Throwable error) {
+        return root(error) instanceof RefusedException refusal ? refusal.topics() : Set.of();
+    }
+
     /** The same refusal, of these topics only if there are any. */
     static RefusedException refusalOf(Set<String> topics, Throwable refusal) {
         return new RefusedException(String.valueOf(root(refusal).getMessage()), null, topics);

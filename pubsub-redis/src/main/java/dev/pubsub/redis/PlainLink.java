@@ -105,17 +105,10 @@ final class PlainLink implements Link, Connection.User {
     }
 
     private CompletionStage<Void> change(Set<Interest> interests, CommandType forTopics, CommandType forPrefixes) {
-        List<byte[]> channels = new ArrayList<>();
-        List<byte[]> patterns = new ArrayList<>();
-        for (Interest interest : interests) {
-            byte[] text = Request.bytes(interest.text());
-            if (interest.prefix()) {
-                patterns.add(Names.startingWith(text));
-            } else {
-                channels.add(text);
-            }
-        }
+        List<Interest> topics = interests.stream().filter(it -> !it.prefix()).toList();
+        List<Interest> prefixes = interests.stream().filter(Interest::prefix).toList();
         return CompletableFuture.allOf(
-                connection.change(forTopics, channels), connection.change(forPrefixes, patterns));
+                connection.change(forTopics, topics, it -> Request.bytes(it.text())),
+                connection.change(forPrefixes, prefixes, it -> Names.startingWith(Request.bytes(it.text()))));
     }
 }
