@@ -26,6 +26,7 @@ final class Subscriber implements Subscription {
 
     private int silentTaps;
     private boolean inAudience;
+    private boolean decided;
     private boolean ended;
 
     /** With no dispatcher it is an inbox. */
@@ -106,12 +107,12 @@ final class Subscriber implements Subscription {
             }
         }
         if (membership == null) {
-            ready.complete(null);
+            succeed();
             return;
         }
         membership.start().whenComplete((unused, refusal) -> {
             if (refusal == null) {
-                ready.complete(null);
+                succeed();
             } else {
                 refused(taps.get(0).partition.backend, refusal);
             }
@@ -200,13 +201,27 @@ final class Subscriber implements Subscription {
         }
     }
 
-    /** Ends it if it is not ready yet, and says whether it did. */
-    private boolean fail(PubSubException failure) {
-        boolean failed = ready != null && ready.completeExceptionally(failure);
-        if (failed) {
-            end();
+    private void succeed() {
+        if (ready != null && decide()) {
+            ready.complete(null);
         }
-        return failed;
+    }
+
+    /** Ends it if it is not ready yet, and says whether it did. The caller is told last, when nothing is left behind. */
+    private boolean fail(PubSubException failure) {
+        if (ready == null || !decide()) {
+            return false;
+        }
+        end();
+        ready.completeExceptionally(failure);
+        return true;
+    }
+
+    /** True for the one thread that is to complete {@code ready}. */
+    private synchronized boolean decide() {
+        boolean first = !decided;
+        decided = true;
+        return first;
     }
 
     private void end() {

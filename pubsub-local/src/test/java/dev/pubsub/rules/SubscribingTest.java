@@ -173,6 +173,22 @@ class SubscribingTest extends Rig {
     }
 
     @Test
+    void rule2_aSubscriptionRefusedOnAnotherThreadIsGoneWhenSubscribeThrows() {
+        PubSub node = node();
+        for (int round = 1; round <= 200; round++) {
+            CompletableFuture<Void> answer = new CompletableFuture<>();
+            spy(node).bendOnce("subscribe", call -> {
+                answer.completeOnTimeout(null, 1, TimeUnit.MILLISECONDS);
+                return answer.thenCompose(unused -> CompletableFuture.failedFuture(new RefusedException("no", null)));
+            });
+            String topic = "denied:" + round;
+            refusal(() -> node.subscribe(topic, recorder()));
+            assertThat(node.stats().subscriptions()).isZero();
+            assertThat(spy(node).calls("subscribe")).isEqualTo(round);
+        }
+    }
+
+    @Test
     void rule2_aRefusedConnectionFailsSubscribeBeforeTheTimeout() {
         Spy spy = new Spy(network.adapter());
         spy.bend("connect", Spy.failing(new RefusedException("wrong password", null)));
