@@ -11,6 +11,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -47,6 +48,7 @@ final class Context {
             new ScheduledThreadPoolExecutor(1, this::timerThread, new ThreadPoolExecutor.DiscardPolicy());
 
     Context(Duration timeout, @Nullable Executor executor, List<PubSub.Listener> listeners) {
+        timer.setRemoveOnCancelPolicy(true);
         this.timeout = timeout;
         this.executor = executor;
         reporter = new Reporter(listeners, noticePool);
@@ -83,8 +85,8 @@ final class Context {
         return executor != null || pool.isCrowded();
     }
 
-    void after(long millis, Runnable task) {
-        timer.schedule(task, millis, TimeUnit.MILLISECONDS);
+    Future<?> after(long millis, Runnable task) {
+        return timer.schedule(task, millis, TimeUnit.MILLISECONDS);
     }
 
     void every(long millis, Runnable task) {

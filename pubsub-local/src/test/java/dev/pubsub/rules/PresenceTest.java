@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PresenceTest extends Rig {
-    private static final Duration LEASE = Duration.ofSeconds(3);
+    private static final Duration LEASE = Duration.ofSeconds(6);
 
     private PubSub leased() {
         return node(builder -> builder.lease(LEASE));
@@ -115,6 +117,30 @@ class PresenceTest extends Rig {
         watcher.expect("join ada");
         network.cut(node);
         watcher.expect("join ada", "part ada");
+    }
+
+    @Test
+    void rule15_aWatcherLearnsOfAMemberThatDiesAsSoonAsSubscribeReturns() {
+        PubSub node = leased();
+        Recorder watcher = watch(node());
+        Executor slowNetwork = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS);
+        spy(node)
+                .bend(
+                        "broadcast",
+                        call -> CompletableFuture.supplyAsync(call, slowNetwork).thenCompose(it -> it));
+        join(node, "ada");
+        network.cut(node);
+        watcher.expect("join ada", "part ada");
+    }
+
+    @Test
+    void rule15_aBacklogDoesNotFailAJoin() {
+        PubSub node = node(builder -> builder.timeout(Duration.ofSeconds(4)));
+        CompletableFuture<Void> backlog = new CompletableFuture<>();
+        spy(node).bendOnce("broadcast", call -> backlog.thenCompose(unused -> call.get()));
+        join(node, "ada");
+        awaitMembers(node(), "ada");
+        backlog.complete(null);
     }
 
     @Test
