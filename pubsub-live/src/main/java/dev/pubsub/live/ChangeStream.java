@@ -23,6 +23,7 @@ import dev.pubsub.live.Event.Op;
 import dev.pubsub.live.bson.MeteorEjson;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,9 @@ final class ChangeStream implements AutoCloseable {
     private static final Pattern INTERNAL = Pattern.compile("^(ns_|pubsub_|system\\.)");
     /** InvalidResumeToken, ChangeStreamFatalError and ChangeStreamHistoryLost. */
     private static final Set<Integer> PLACE_LOST = Set.of(260, 280, 286);
+
+    /** The server's own bound is 16 MiB of BSON, which takes several times that once decoded. */
+    private static final int EVENTS_AT_ONCE = 4_096;
 
     private static final Duration SAVE_WHEN_BUSY = Duration.ofSeconds(1);
     private static final Duration SAVE_WHEN_IDLE = Duration.ofMinutes(1);
@@ -130,6 +134,7 @@ final class ChangeStream implements AutoCloseable {
                         not(eq("ns.coll", PLACES)));
         return database.watch(List.of(Aggregates.match(wanted), SLIM), BsonDocument.class)
                 .fullDocumentBeforeChange(FullDocumentBeforeChange.WHEN_AVAILABLE)
+                .batchSize(EVENTS_AT_ONCE)
                 .maxAwaitTime(250, TimeUnit.MILLISECONDS);
     }
 
@@ -191,12 +196,13 @@ final class ChangeStream implements AutoCloseable {
     }
 
     private void requeryAll() {
-        List<String> names = collections.isEmpty()
-                ? database.listCollectionNames().into(new ArrayList<>()).stream()
-                        .filter(INTERNAL.asPredicate().negate())
-                        .toList()
-                : collections;
-        names.forEach(this::requery);
+        if (!collections.isEmpty()) {
+            collections.forEach(this::requery);
+            return;
+        }
+        // The server no longer lists one that was dropped meanwhile.
+        Set<String> names = database.listCollectionNames().into(new HashSet<>(live.openedCollections()));
+        names.stream().filter(INTERNAL.asPredicate().negate()).forEach(this::requery);
     }
 
     private void requery(String collection) {

@@ -94,6 +94,10 @@ public final class LiveDatabase implements AutoCloseable {
         return transactions.run(session, options, body);
     }
 
+    synchronized Set<String> openedCollections() {
+        return Set.copyOf(collections.keySet());
+    }
+
     Context context() {
         return context;
     }

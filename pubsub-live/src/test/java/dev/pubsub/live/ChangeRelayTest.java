@@ -89,6 +89,23 @@ class ChangeRelayTest extends LiveFixture {
         eventually(() -> assertThat(events).extracting(ChangeEvent::kind).contains(Kind.REQUERY));
     }
 
+    @Test
+    void aDatabaseThatIsDroppedWhileItCannotReadEmptiesTheQueries() {
+        Watched watched = watch(items().find());
+        ChangeRelay.start(node());
+        stored.insertOne(doc("{_id: 1}"));
+        watched.awaitIds(1);
+        failCommand("alwaysOn", "{failCommands: ['getMore', 'aggregate'], errorCode: 8}");
+        CompletableFuture<Void> reopening = new CompletableFuture<>();
+        afterNext("killCursors", () -> reopening.complete(null));
+        eventually(() -> assertThat(reopening).isDone());
+
+        database.drop(); // With it goes the relay's place.
+        failCommand("off", "{}");
+
+        watched.awaitIds();
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void itHonoursNamespacesWithOrWithoutPreImages(boolean preImages) {
