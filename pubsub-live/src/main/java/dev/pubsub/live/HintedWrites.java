@@ -31,6 +31,8 @@ final class HintedWrites {
         if (event.op() == Op.HINT) {
             Write write = write(via, event);
             end(write); // A writer hints one write at a time, so an earlier one is over.
+            // With no registry, nothing else ends the wait for a writer that has died.
+            waits.values().removeIf(wait -> System.nanoTime() - wait.since() > limit.toNanos());
             waits.put(write, new Wait(System.nanoTime(), new CompletableFuture<>()));
         }
     }

@@ -207,12 +207,9 @@ class FaultsTest extends LiveFixture {
 
     @Test
     void aWriterKilledBetweenItsWriteAndItsAnnouncementLeavesObserversRight() {
-        String redis = Servers.redis().uri() + "?namespace=" + database.getName();
-        PubSub bus = closing(
-                PubSub.builder().route("*", redis).lease(Duration.ofSeconds(3)).build());
-        Watched watched = watch(node(bus).collection("items").find());
-        try (ChildJvm writer =
-                ChildJvm.start(DoomedWriter.class, redis, Servers.replicaSet().uri("test"), database.getName())) {
+        Watched watched = watchOverRedis();
+        // A hint could show the write, and this is about the writer's parting.
+        try (ChildJvm writer = doomedWriter(false)) {
             writer.awaitLine("written"::equals);
             assertThat(stored.countDocuments()).isEqualTo(1);
             assertThat(watched.ids()).isEmpty();
@@ -221,7 +218,34 @@ class FaultsTest extends LiveFixture {
         watched.awaitIds("unannounced");
     }
 
-    /** Stops for good once the server has acknowledged its insert. */
+    @Test
+    void whatAKilledWritersHintShowedIsTakenBackIfItsWriteIsUndone() {
+        Watched watched = watchOverRedis();
+        stored.insertOne(doc("{_id: 'unannounced'}")); // So that no read can be too soon.
+        try (ChildJvm writer = doomedWriter(true)) {
+            writer.awaitLine("written"::equals);
+            watched.awaitIds("unannounced");
+            stored.deleteOne(eq("unannounced")); // As a failover would.
+            writer.kill();
+        }
+        watched.awaitIds();
+    }
+
+    private Watched watchOverRedis() {
+        PubSub bus = closing(PubSub.builder().route("*", redis()).build());
+        return watch(node(bus).collection("items").find());
+    }
+
+    private ChildJvm doomedWriter(boolean hints) {
+        String mongo = Servers.replicaSet().uri("test");
+        return ChildJvm.start(DoomedWriter.class, redis(), mongo, database.getName(), Boolean.toString(hints));
+    }
+
+    private String redis() {
+        return Servers.redis().uri() + "?namespace=" + database.getName();
+    }
+
+    /** Stops for good once the server has answered its insert. */
     public static final class DoomedWriter {
         public static void main(String[] args) {
             MongoClient client = MongoClients.create(MongoClientSettings.builder()
@@ -238,13 +262,12 @@ class FaultsTest extends LiveFixture {
                     .build());
             PubSub bus = PubSub.builder()
                     .route("*", args[0])
-                    .lease(Duration.ofSeconds(3))
+                    .lease(Duration.ofSeconds(8))
                     .build();
             bus.subscribe(
                     "connected", message -> {}); // A first write does not wait long for a bus that is still starting.
-            // A hint could show the write, and the test is about the writer's parting.
             LiveDatabase.create(bus, client.getDatabase(args[2]))
-                    .collection("items", config -> config.earlyHints(false))
+                    .collection("items", config -> config.earlyHints(Boolean.parseBoolean(args[3])))
                     .insertOne(new Document("_id", "unannounced"));
         }
     }
