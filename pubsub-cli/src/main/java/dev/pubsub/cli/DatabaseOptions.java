@@ -62,8 +62,8 @@ final class DatabaseOptions {
             LiveDatabase live = (meteor ? builder.meteorFormat() : builder).build();
             node.closeFirst(live::close);
             start.accept(live);
-            console.note("listening");
             node.tellOfOutages();
+            console.note("listening");
             // It retries for ever, and only its log says why.
             LibraryLog.show(LiveDatabase.class.getPackageName());
             failure.join();

@@ -81,8 +81,8 @@ final class Sub implements Runnable {
                 subscription = subscription.fromStart();
             }
             try (Inbox inbox = subscription.inbox()) {
-                console.note("listening");
                 node.tellOfOutages();
+                console.note("listening");
                 print(inbox);
             }
         }
