@@ -33,8 +33,8 @@ final class Listeners implements SmartLifecycle {
     /** Outlasts web servers and schedulers, which broadcast, but not connection factories (0), which listeners use. */
     private static final int PHASE = 1024;
 
-    /** A server's refusal reaches a new subscription at the node's next attempt, which is at most a second away. */
-    private static final Duration REFUSAL_WAIT = Duration.ofMillis(1200);
+    /** A refusal reaches a new subscription at the node's next attempt: up to a second away, and then a handshake. */
+    private static final Duration REFUSAL_WAIT = Duration.ofSeconds(3);
 
     private static final long POLL_MILLIS = 10;
 
