@@ -84,6 +84,7 @@ class LiveIT {
                 LiveDatabase live = LiveDatabase.create(bus, client.getDatabase("app"))) {
             Run watch = shell(command("watch", "ticks", "--mongo", mongo, "--url", url) + " | head -n 1")
                     .listening();
+            patiently().until(() -> bus.clients().size() == 2);
             patiently().until(() -> {
                 live.collection("ticks").insertOne(new Document());
                 return bus.clients().size() == 1;

@@ -46,8 +46,12 @@ class ExamplesTest {
 
             network.wipe();
             network.heal(node);
-            await().until(() -> node.stats().connected() && node.stats().gaps() > 0);
-            node.flush();
+            await("the cache is in use again").until(() -> {
+                source.put("probe", "cached");
+                cache.get("probe");
+                source.put("probe", "read again");
+                return cache.get("probe").equals("cached");
+            });
             assertThat(cache.get("tea")).isEqualTo("new");
         }
     }

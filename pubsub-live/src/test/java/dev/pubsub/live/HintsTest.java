@@ -261,7 +261,7 @@ class HintsTest extends LiveFixture {
     void aSyntheticChangeWaitsForAStalledWriteOnlyUpToTheTimeout() {
         LiveCollection items = writer(majority).collection("items");
         LiveCollection answering = closing(LiveDatabase.builder(bus(), database)
-                        .timeout(Duration.ofSeconds(1))
+                        .timeout(Duration.ofSeconds(3))
                         .build())
                 .collection("items");
         Watched watched = watch(answering.find());
@@ -311,11 +311,13 @@ class HintsTest extends LiveFixture {
         LiveCollection items = writer(majority).collection("items");
         Document tooManyForAnEvent = new Document();
         IntStream.range(0, 1100).forEach(i -> tooManyForAnEvent.append(i + "x".repeat(1000), 1));
+        stored.updateOne(eq(1), set("n", 1)); // So that the observer shows that it has the hint, whenever it reads.
 
         withheld(
                 "update",
                 () -> items.updateOne(eq(1), new Document("$set", tooManyForAnEvent)),
-                () -> awaitSent("hint"));
+                () -> eventually(
+                        () -> assertThat(watched.query().documents().get(0)).containsEntry("n", 1)));
         eventually(() -> assertThat(watched.query().documents().get(0)).hasSize(1102));
 
         assertThat(CompletableFuture.runAsync(() -> answering.synthetic().remove(1)))

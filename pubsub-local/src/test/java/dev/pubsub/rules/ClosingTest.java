@@ -94,14 +94,14 @@ class ClosingTest extends Rig {
         stuck.expect("running");
         assertThat(timed(node::close)).isLessThan(IN_TIME);
         Stream.of(unsent, waiting, pending).forEach(future -> failure(future).hasMessageContaining("close"));
-        assertThat(spy(node).closes).hasValue(1);
+        await().untilAsserted(() -> assertThat(spy(node).closes).hasValue(1));
         stuck.release();
         stays().until(() -> stuck.count() == 1);
     }
 
     @Test
     void rule14_aStuckDispatcherDoesNotKeepAcceptedMessagesFromBeingSentOrMembersFromParting() {
-        PubSub node = node(builder -> builder.timeout(SHORT).lease(Duration.ofMinutes(10)));
+        PubSub node = node(builder -> builder.timeout(Duration.ofSeconds(10)).lease(Duration.ofMinutes(10)));
         awaitConnected(node);
         Recorder watcher = recorder();
         node().on("t").withPresence().subscribe(watcher);

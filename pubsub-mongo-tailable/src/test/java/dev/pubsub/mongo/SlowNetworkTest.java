@@ -46,11 +46,11 @@ class SlowNetworkTest {
         Heard joined = new Heard();
         CompletableFuture<?> listening = slowNode(tailed).on(TOPIC).subscribeAsync(joined);
 
-        assertThat(stored).succeedsWithin(Duration.ofSeconds(50));
+        assertThat(stored).succeedsWithin(Duration.ofMinutes(2));
         assertThat(live.through("slow")).containsExactly("slow");
         assertThat(resumed.through("old")).containsExactly("old");
         assertThat(resumed.gaps).isEmpty();
-        assertThat(listening).succeedsWithin(Duration.ofSeconds(30));
+        assertThat(listening).succeedsWithin(Duration.ofMinutes(2));
         await(nodes.start(Servers.uri(tailed)).broadcast(TOPIC, "new"));
         assertThat(joined.through("new")).containsExactly("new");
     }

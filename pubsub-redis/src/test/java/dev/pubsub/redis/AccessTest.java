@@ -261,8 +261,8 @@ class AccessTest extends Nodes {
 
     @Test
     void anUnreachableServerIsNamed() {
-        FaultProxy closed = FaultProxy.to(Servers.standalone().port());
-        closed.close();
+        FaultProxy closed = closing(FaultProxy.to(Servers.standalone().port()));
+        closed.refuse();
         for (String scheme : List.of("redis://%s", "redis-sentinel://%s#main", "redis-cluster://%s")) {
             PubSub node = node(
                     PubSub.builder().timeout(Duration.ofMillis(200)),

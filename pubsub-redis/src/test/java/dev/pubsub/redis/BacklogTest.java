@@ -59,10 +59,12 @@ class BacklogTest extends Nodes {
         server.command("ACL", "SETUSER", "app", "on", ">secret", "~*", "resetchannels", "&*:t*", "+@all");
         PubSub limited = node("redis://app:secret@" + proxy.address());
         send(limited, "t", "connected");
-        proxy.freeze();
+        long before = proxy.bytes(Direction.TO_SERVER);
+        server.command("CLIENT", "PAUSE", LIMIT.toMillis(), "WRITE");
         CompletableFuture<Void> denied = limited.broadcast("denied", new byte[2 << 20]);
         CompletableFuture<Void> behind = limited.broadcast("t", new byte[2 << 20]);
-        proxy.restore();
+        await().until(() -> proxy.bytes(Direction.TO_SERVER) - before > 2 * (2 << 20));
+        server.command("CLIENT", "UNPAUSE");
 
         assertThat(denied).failsWithin(LIMIT).withThrowableThat().withMessageContaining("ACL");
         assertThat(behind).succeedsWithin(LIMIT);

@@ -10,6 +10,8 @@ import dev.pubsub.Subscription;
 import dev.pubsub.SubscriptionBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Writes down a subscription's messages and gaps as they come. */
 final class Heard implements Dispatcher {
@@ -17,6 +19,7 @@ final class Heard implements Dispatcher {
 
     private final List<String> texts = new ArrayList<>();
     private final List<Gap> gaps = new ArrayList<>();
+    private final Map<String, MessageId> ids = new ConcurrentHashMap<>();
     private Subscription subscription;
 
     static Heard on(SubscriptionBuilder options) {
@@ -28,6 +31,7 @@ final class Heard implements Dispatcher {
     @Override
     public synchronized void dispatch(Message message) {
         texts.add(message.text());
+        message.id().ifPresent(id -> ids.put(message.text(), id));
     }
 
     @Override
@@ -46,6 +50,12 @@ final class Heard implements Dispatcher {
 
     MessageId lastId() {
         return subscription.lastId().orElseThrow();
+    }
+
+    /** Waits for a message. Its id is the place after it, which {@link #lastId} reaches only after the dispatch. */
+    MessageId idOf(String text) {
+        await(text);
+        return ids.get(text);
     }
 
     void close() {

@@ -131,8 +131,7 @@ class OutageTest extends Nodes {
         Heard logFed = Heard.on(reader.on("t").fromNow());
         send(writer, "t", "old");
         live.await("old");
-        logFed.await("old");
-        MessageId saved = logFed.lastId();
+        MessageId saved = logFed.idOf("old");
 
         proxy.refuse();
         send(writer, "t", "wiped");
@@ -159,8 +158,7 @@ class OutageTest extends Nodes {
         send(node, "t", "saved");
         server.command("SAVE");
         send(node, "t", "lost");
-        heard.await("lost");
-        MessageId lost = heard.lastId();
+        MessageId lost = heard.idOf("lost");
 
         server.kill();
         server.restart();
@@ -181,8 +179,7 @@ class OutageTest extends Nodes {
         follow(other, server);
         other.command("REPLICAOF", "NO", "ONE");
         send(first, "t", "lost");
-        heard.await("lost");
-        MessageId lost = heard.lastId();
+        MessageId lost = heard.idOf("lost");
         first.close();
 
         follow(server, other);

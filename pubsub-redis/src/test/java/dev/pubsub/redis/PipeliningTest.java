@@ -113,7 +113,9 @@ class PipeliningTest extends Nodes {
             flood(writer, round);
             awaitProblem(writer, "maxmemory");
             server.command("CONFIG", "SET", "maxmemory", 0);
-            writer.flush();
+            // What the server still holds for the reader would count as used, and so raise the next limit.
+            int sent = (round + 1) * FLOOD;
+            await().until(() -> arrived.size() >= sent);
         }
         assertArrived(writer, arrived, 3);
     }

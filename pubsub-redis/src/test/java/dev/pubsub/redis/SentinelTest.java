@@ -39,6 +39,7 @@ class SentinelTest extends Nodes {
         }
         subscriptions.forEach(heard -> heard.await(GAP));
         plainHeard.await(GAP);
+        await().until(() -> writer.stats().reconnects() > 0);
 
         int sent = load.finish();
         subscriptions.forEach(heard -> heard.expectNumbersOrGaps(sent));

@@ -181,7 +181,8 @@ class StorageTest extends Nodes {
     @Test
     void thousandsOfTopicsSubscribeAtOnceAndShareBatches() {
         PubSub reader = node(server.uri());
-        PubSub writer = node(server.uri());
+        FaultProxy proxy = closing(FaultProxy.to(server.port()));
+        PubSub writer = node("redis://" + proxy.address());
         List<String> topics = numbers(0, 20_000);
         AtomicInteger matched = new AtomicInteger();
         CompletableFuture<?>[] subscribed = topics.stream()
@@ -191,7 +192,9 @@ class StorageTest extends Nodes {
                 .toArray(CompletableFuture<?>[]::new);
         assertThat(CompletableFuture.allOf(subscribed)).succeedsWithin(LIMIT);
 
+        proxy.freeze();
         topics.forEach(topic -> writer.broadcast(topic, topic));
+        proxy.restore();
         await().until(() -> matched.get() == topics.size());
         assertThat((Long) server.command("XLEN", key("log"))).isLessThan(topics.size() / 16);
         Heard.on(writer.onPattern("*").fromStart()).expect(topics);

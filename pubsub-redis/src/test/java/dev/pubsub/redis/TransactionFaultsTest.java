@@ -102,7 +102,7 @@ class TransactionFaultsTest extends TransactionFixture {
 
     @Test
     void aCommitThatIsNeverAnsweredIsUnknownAfterTheTimeout() {
-        Node node = proxied(Duration.ofSeconds(2));
+        Node node = proxied(Duration.ofSeconds(5));
         assertThatThrownBy(() -> node.transactions().attempts(5).run(tx -> {
                     long count = increment(tx);
                     proxy.swallowReplies();

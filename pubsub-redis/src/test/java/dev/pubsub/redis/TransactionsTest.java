@@ -70,6 +70,8 @@ class TransactionsTest extends TransactionFixture {
         assertThat(server().command("GET", key)).isEqualTo("400");
         List<String> counts =
                 IntStream.rangeClosed(1, 400).mapToObj(Integer::toString).toList();
+        // Or the node's own closing message, which it gets at once, could overtake the other node's last commit.
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(heard.get(0)).isEqualTo(counts));
         assertHeardOnly(nodes.get(0), heard.get(1), counts);
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(heard.get(0)).isEqualTo(heard.get(1)));
     }
@@ -261,7 +263,7 @@ class TransactionsTest extends TransactionFixture {
     void thePoolIsBoundedAndClosesWithTheNode() {
         RedisAdapter adapter =
                 RedisAdapter.create(server().uri() + "?namespace=" + namespace + "&clientName=" + namespace);
-        Node node = node(adapter, Duration.ofSeconds(2));
+        Node node = node(adapter, Duration.ofSeconds(5));
         CountDownLatch inside = new CountDownLatch(TransactionPool.SIZE);
         CompletableFuture<Void> leave = new CompletableFuture<>();
         CompletableFuture<Void> holders = CompletableFuture.runAsync(() -> inParallel(

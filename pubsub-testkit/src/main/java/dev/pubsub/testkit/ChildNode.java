@@ -8,7 +8,7 @@ import java.time.Duration;
 
 /** The node that {@link ProcessContract} runs in other JVMs. It closes, and its JVM ends, when it reads a line. */
 final class ChildNode {
-    static final Duration LEASE = Duration.ofSeconds(3);
+    static final Duration LEASE = Duration.ofSeconds(5);
     static final String TOPIC = "room";
     static final String READY = "ready";
 

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -81,7 +82,8 @@ public final class FaultProxy implements AutoCloseable {
 
     /** Closes the open connections. New ones work. */
     public void cut() {
-        open.forEach(Connection::close);
+        // A copy, as a client may be back before the last one is closed.
+        List.copyOf(open).forEach(Connection::close);
     }
 
     /** Closes the open connections, and refuses new ones until {@link #restore}. */

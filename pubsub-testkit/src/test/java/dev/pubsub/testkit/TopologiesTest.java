@@ -14,12 +14,14 @@ class TopologiesTest {
     void sentinelFailsOverWithTheOldMasterDeadOrRunning() {
         try (RedisSentinel group = RedisSentinel.start()) {
             group.master().command("SET", "k", "v");
+            Wait.until("the replica has it", () -> "v".equals(group.replica().command("GET", "k")));
 
             RedisServer dead = group.killMaster();
             assertThat(group.master()).isNotSameAs(dead);
             assertThat(group.master().command("APPEND", "k", "w")).isEqualTo(2L);
 
             dead.restart();
+            Wait.until("the old master has it", () -> dead.isSyncedReplica() && "vw".equals(dead.command("GET", "k")));
             RedisServer old = group.failOver();
             assertThat(old.isRunning()).isTrue();
             assertThat(group.master()).isSameAs(dead);
@@ -37,6 +39,11 @@ class TopologiesTest {
             RedisServer second = cluster.moveSlot(slot);
             assertThat(second).isNotSameAs(first);
             assertThat(second.command("GET", "k")).isEqualTo("v");
+            Wait.until(
+                    "its replica has the key",
+                    () -> cluster.nodes().stream()
+                            .filter(node -> node.info("master_port").equals(Integer.toString(second.port())))
+                            .anyMatch(replica -> replica.text("DBSIZE").equals("1")));
 
             assertThat(cluster.killPrimary(slot)).isSameAs(second);
             assertThat(cluster.ownerOf(slot).command("APPEND", "k", "w")).isEqualTo(2L);
