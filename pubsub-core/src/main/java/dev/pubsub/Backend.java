@@ -44,7 +44,7 @@ final class Backend implements Host {
                 .mapToObj(index -> new Partition(this, context, index, count))
                 .toList();
         presence = adapter.capabilities().contains(Adapter.Capability.REGISTRY)
-                ? new RegistryPresence(this, context, identity)
+                ? new RegistryPresence(this, identity)
                 : null;
     }
 

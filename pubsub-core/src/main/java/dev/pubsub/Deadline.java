@@ -70,7 +70,7 @@ record Deadline(long nanoTime) {
                 : "after " + (millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms");
     }
 
-    private long nanosLeft() {
+    long nanosLeft() {
         return nanoTime - System.nanoTime();
     }
 }

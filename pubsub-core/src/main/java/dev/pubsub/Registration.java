@@ -10,8 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +26,7 @@ final class Registration {
     private record Unwritten(String topic, List<CompletableFuture<Void>> waiters) {}
 
     private final Backend backend;
-    private final Context context;
     private final Identity identity;
-    private final Executor presenceThread;
     private final Map<String, Own> members = new HashMap<>();
     private final Map<String, Unwritten> unwritten = new LinkedHashMap<>();
     private final List<String> oldLeases = new ArrayList<>();
@@ -39,11 +35,9 @@ final class Registration {
     private Deadline renewal = Deadline.after(Duration.ZERO);
     private int terms;
 
-    Registration(Backend backend, Context context, Identity identity, Executor presenceThread) {
+    Registration(Backend backend, Identity identity) {
         this.backend = backend;
-        this.context = context;
         this.identity = identity;
-        this.presenceThread = presenceThread;
     }
 
     void put(String topic, Member member, CompletableFuture<Void> written) {
@@ -145,20 +139,8 @@ final class Registration {
         for (String id : ids) {
             Unwritten row = requireNonNull(unwritten.remove(id));
             hint(row.topic, new Hint(id, members.containsKey(id) ? under : null));
-            row.waiters.removeIf(CompletableFuture::isDone);
-            row.waiters.forEach(waiter -> completeOnceHinted(row.topic, waiter));
+            row.waiters.forEach(waiter -> waiter.complete(null));
         }
-    }
-
-    /**
-     * Watchers learn of a member only by its hint, so a node that died before that was stored would never be seen to part.
-     * The wait is short, though: a join must not fail for a backlog.
-     */
-    private void completeOnceHinted(String topic, CompletableFuture<Void> waiter) {
-        Runnable complete = () -> waiter.complete(null);
-        backend.partitionOf(topic).outbox.settled().thenRunAsync(complete, presenceThread);
-        Future<?> limit = context.after(context.timeout.toMillis() / 4, complete);
-        waiter.whenComplete((unused, failure) -> limit.cancel(false));
     }
 
     private void retireLease() {

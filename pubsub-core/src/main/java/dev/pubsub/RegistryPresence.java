@@ -38,9 +38,9 @@ final class RegistryPresence implements Presence {
     private String lastRefusal = "";
     private boolean left;
 
-    RegistryPresence(Backend backend, Context context, Identity identity) {
+    RegistryPresence(Backend backend, Identity identity) {
         server = backend.server;
-        registration = new Registration(backend, context, identity, commands::add);
+        registration = new Registration(backend, identity);
         roster = new Roster(identity.beat());
     }
 

@@ -48,9 +48,8 @@ final class Subscriber implements Subscription {
                         .map(partition -> new Tap(this, mailbox, partition, request.after()))
                         .toList();
         silentTaps = taps.size();
-        membership = request.needsPresence()
-                ? new Membership(node.presenceOf(topic()), request, context.nodeId, mailbox)
-                : null;
+        membership =
+                request.needsPresence() ? new Membership(node.presenceOf(topic()), request, context, mailbox) : null;
         ready = taps.isEmpty() ? null : new CompletableFuture<>();
     }
 
@@ -110,13 +109,17 @@ final class Subscriber implements Subscription {
             succeed();
             return;
         }
-        membership.start().whenComplete((unused, refusal) -> {
-            if (refusal == null) {
-                succeed();
-            } else {
-                refused(taps.get(0).partition.backend, refusal);
-            }
-        });
+        Partition partition = taps.get(0).partition;
+        membership
+                .start()
+                .thenCompose(unused -> membership.hintStored(partition.outbox))
+                .whenComplete((unused, refusal) -> {
+                    if (refusal == null) {
+                        succeed();
+                    } else {
+                        refused(partition.backend, refusal);
+                    }
+                });
     }
 
     void refused(Backend backend, Throwable refusal) {

@@ -134,8 +134,17 @@ class PresenceTest extends Rig {
     }
 
     @Test
-    void rule15_aBacklogDoesNotFailAJoin() {
-        PubSub node = node(builder -> builder.timeout(Duration.ofSeconds(4)));
+    void rule15_aBacklogDoesNotFailAJoinThatWasSlowAlready() {
+        PubSub node = node(builder -> builder.timeout(Duration.ofSeconds(12)));
+        awaitConnected(node);
+        Executor slowNetwork = CompletableFuture.delayedExecutor(3_100, TimeUnit.MILLISECONDS);
+        for (String step : List.of("subscribe", "mark", "write")) {
+            spy(node)
+                    .bendOnce(
+                            step,
+                            call -> CompletableFuture.supplyAsync(call, slowNetwork)
+                                    .thenCompose(it -> it));
+        }
         CompletableFuture<Void> backlog = new CompletableFuture<>();
         spy(node).bendOnce("broadcast", call -> backlog.thenCompose(unused -> call.get()));
         join(node, "ada");
