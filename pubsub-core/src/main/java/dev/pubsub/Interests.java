@@ -1,5 +1,9 @@
 package dev.pubsub;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.pubsub.spi.Interest;
 import dev.pubsub.spi.Link;
 import dev.pubsub.spi.RefusedException;
@@ -13,8 +17,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,8 +103,10 @@ final class Interests {
         private final Set<Interest> adding = toAdd;
         private final Set<Interest> removing = toRemove;
         private final Set<Tap> taps = waiting;
+        private final List<Tap> fromStart =
+                taps.stream().filter(Tap::needsOldest).toList();
         private final @Nullable CompletableFuture<Void> mark = nextMark;
-        private boolean subscribed;
+        private final Map<Interest, Throwable> denied = new HashMap<>();
 
         Round(Session link) {
             this.link = link;
@@ -111,9 +117,8 @@ final class Interests {
         }
 
         void start(boolean needsMark) {
-            CompletableFuture<?> steps = inCalls(CompletableFuture.completedFuture(null), removing, Link::unsubscribe);
-            steps = inCalls(steps, adding, Link::subscribe).thenRun(() -> subscribed = true);
-            List<Tap> fromStart = taps.stream().filter(Tap::needsOldest).toList();
+            CompletableFuture<?> steps = inCalls(CompletableFuture.completedFuture(null), removing, this::unsubscribe);
+            steps = inCalls(steps, adding, this::subscribe);
             if (!fromStart.isEmpty()) {
                 // Before the mark, so that the oldest entry cannot be newer than the place where listening starts.
                 steps = steps.thenCompose(unused -> link.oldest())
@@ -139,18 +144,51 @@ final class Interests {
         private CompletableFuture<?> inCalls(
                 CompletableFuture<?> after,
                 Set<Interest> interests,
-                BiFunction<Link, Set<Interest>, CompletionStage<Void>> call) {
+                Function<Set<Interest>, CompletableFuture<Void>> call) {
             List<Interest> all = new ArrayList<>(interests);
             CompletableFuture<?> steps = after;
             for (int from = 0; from < all.size(); from += MAX_PER_CALL) {
                 Set<Interest> some = new HashSet<>(all.subList(from, Math.min(all.size(), from + MAX_PER_CALL)));
-                steps = steps.thenCompose(unused -> link.changeInterests(open -> call.apply(open, some)));
+                steps = steps.thenCompose(unused -> call.apply(some));
             }
             return steps;
         }
 
+        private CompletableFuture<Void> subscribe(Set<Interest> some) {
+            return change(open -> open.subscribe(some), refusal -> {
+                List<Interest> named = some.stream()
+                        .filter(it -> refusal.topics().contains(it.name()))
+                        .toList();
+                (named.isEmpty() ? some : named).forEach(it -> denied.put(it, refusal));
+            });
+        }
+
+        private CompletableFuture<Void> unsubscribe(Set<Interest> some) {
+            return change(
+                    open -> open.unsubscribe(some),
+                    refusal -> Reporter.LOG.warn(
+                            "Cannot unsubscribe, so unwanted messages keep coming: {}", refusal.getMessage()));
+        }
+
+        /** The round goes on after a refusal. After any other failure the link has ended, and the next step fails. */
+        private CompletableFuture<Void> change(
+                Function<Link, CompletionStage<Void>> call, Consumer<RefusedException> onRefusal) {
+            return link.changeInterests(call).exceptionally(failure -> {
+                if (link.isOpen() && failure instanceof RefusedException refusal) {
+                    onRefusal.accept(refusal);
+                }
+                return null;
+            });
+        }
+
         private void end(@Nullable Throwable failure) {
             if (round != this || !link.isOpen()) {
+                return;
+            }
+            if (!denied.isEmpty()) {
+                failDenied();
+                // After the removals that failing them has queued, so that the next round does not ask again.
+                serial.execute(() -> end(failure));
                 return;
             }
             if (failure != null) {
@@ -172,24 +210,38 @@ final class Interests {
             startRound();
         }
 
-        /** Fails the new subscriptions that may have caused it. With none to blame, the link itself is of no use. */
-        private void refused(Throwable refusal) {
-            Set<String> named = Session.unwrap(refusal) instanceof RefusedException e ? e.topics() : Set.of();
+        /** Fails the new subscriptions to what was denied. An older one cannot be failed, and must miss nothing. */
+        private void failDenied() {
             List<Tap> blamed = taps.stream()
-                    .filter(tap -> !tap.removed && (subscribed ? tap.needsOldest() : adding.contains(tap.interest)))
-                    .filter(tap -> named.isEmpty() || named.contains(tap.interest.name()))
+                    .filter(tap -> !tap.removed && denied.containsKey(tap.interest))
                     .toList();
-            boolean culpritMayHaveLeft = taps.stream().anyMatch(tap -> tap.removed)
-                    || adding.stream().anyMatch(toRemove::contains);
-            if (blamed.isEmpty() && !culpritMayHaveLeft) {
+            blamed.forEach(taps::remove);
+            waiting.addAll(blamed);
+            Map<Interest, Long> starting = waiting.stream().collect(groupingBy(tap -> tap.interest, counting()));
+            denied.forEach((interest, refusal) -> {
+                if (wanted.getOrDefault(interest, 0) > starting.getOrDefault(interest, 0L)) {
+                    String reason = "the subscription to " + Text.quote(interest.name()) + " is now refused: ";
+                    link.end(new RefusedException(reason + refusal.getMessage(), refusal));
+                }
+                if (!toRemove.remove(interest)) {
+                    toAdd.add(interest);
+                }
+            });
+            blamed.forEach(
+                    tap -> tap.subscriber.refused(tap.partition.backend, requireNonNull(denied.get(tap.interest))));
+            denied.clear();
+        }
+
+        /** Fails the new subscriptions that read the log's start. With none to blame, the link itself is of no use. */
+        private void refused(Throwable refusal) {
+            if (fromStart.stream().noneMatch(Tap::needsOldest)) {
                 link.end(refusal);
                 return;
             }
-            if (!subscribed) {
-                adding.stream().filter(interest -> !toRemove.remove(interest)).forEach(toAdd::add);
-            }
             putBack();
-            blamed.forEach(tap -> tap.subscriber.refused(tap.partition.backend, refusal));
+            fromStart.stream()
+                    .filter(tap -> !tap.removed)
+                    .forEach(tap -> tap.subscriber.refused(tap.partition.backend, refusal));
             // After the removals that failing them has queued.
             serial.execute(Interests.this::startRound);
         }

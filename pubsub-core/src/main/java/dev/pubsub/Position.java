@@ -4,7 +4,7 @@ package dev.pubsub;
  * A place in a log, between two messages. Only places within one entry can be ordered.
  *
  * @param entry the adapter's id of an entry
- * @param slice how many of that entry's slices lie wholly before the place
+ * @param slice that entry's slices with a lower index lie wholly before the place
  * @param offset how many messages of the next slice do
  */
 record Position(String entry, int slice, int offset) {

@@ -8,9 +8,9 @@ package dev.pubsub.spi;
  */
 public record Interest(String text, boolean prefix) {
 
-    /** What a {@link RefusedException} calls it: the topic, or the prefix and a star. */
+    /** What a {@link RefusedException} calls it: a glob, in which a star stands for what follows a prefix. */
     public String name() {
-        return prefix ? text + "*" : text;
+        return text.replaceAll("[*?\\\\]", "\\\\$0") + (prefix ? "*" : "");
     }
 
     /** Whether the topic is wanted. */

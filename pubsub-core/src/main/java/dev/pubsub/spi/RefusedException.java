@@ -17,7 +17,7 @@ public final class RefusedException extends RuntimeException {
     /**
      * Refuses only these topics of a batch. A plain link has published the others. Any other link has stored nothing,
      * and gets the batch again without them. Of a subscribe it refuses the interests with these {@linkplain
-     * Interest#name names}, and the link is asked for the others again.
+     * Interest#name names}, and the link has added the others.
      */
     public RefusedException(String message, @Nullable Throwable cause, Set<String> topics) {
         super(message, cause);

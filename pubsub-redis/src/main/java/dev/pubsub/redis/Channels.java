@@ -1,9 +1,9 @@
 package dev.pubsub.redis;
 
 import dev.pubsub.spi.Interest;
-import dev.pubsub.spi.RefusedException;
 import io.lettuce.core.protocol.CommandType;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +43,12 @@ final class Channels {
         if (names.isCluster()) {
             topics.addAll(exact);
         }
-        return CompletableFuture.allOf(connection.change(subscribe, exact, this::channel), addPrefixes(prefixes));
+        return Errors.both(connection.change(subscribe, exact, this::channel), addPrefixes(prefixes))
+                .whenComplete((unused, error) -> {
+                    if (error != null) {
+                        forget(refusedAmong(interests, error));
+                    }
+                });
     }
 
     synchronized CompletableFuture<Void> remove(Set<Interest> interests) {
@@ -76,12 +81,8 @@ final class Channels {
         return connection
                 .change(CommandType.PSUBSCRIBE, prefixes, this::channel)
                 .exceptionallyCompose(error -> {
-                    Set<String> denied = Errors.refusedTopics(error);
-                    return denied.isEmpty()
-                            ? CompletableFuture.failedFuture(error)
-                            : widen(prefixes.stream()
-                                    .filter(it -> denied.contains(it.name()))
-                                    .toList());
+                    List<Interest> denied = refusedAmong(prefixes, error);
+                    return denied.isEmpty() ? CompletableFuture.failedFuture(error) : widen(denied);
                 });
     }
 
@@ -89,13 +90,19 @@ final class Channels {
         widened.addAll(prefixes);
         return changeWide(names.isCluster() ? subscribe : CommandType.PSUBSCRIBE, !prefixes.isEmpty())
                 .exceptionally(error -> {
-                    throw Errors.isRefusal(error) ? notWidened(prefixes, error) : Errors.rethrow(error);
+                    Set<String> all = prefixes.stream().map(Interest::name).collect(Collectors.toSet());
+                    throw Errors.isRefusal(error) ? Errors.refusalOf(all, error) : Errors.rethrow(error);
                 });
     }
 
-    private synchronized RefusedException notWidened(List<Interest> prefixes, Throwable refusal) {
-        prefixes.forEach(widened::remove);
-        return Errors.refusalOf(prefixes.stream().map(Interest::name).collect(Collectors.toSet()), refusal);
+    private synchronized void forget(List<Interest> refused) {
+        refused.forEach(topics::remove);
+        refused.forEach(widened::remove);
+    }
+
+    private static List<Interest> refusedAmong(Collection<Interest> interests, Throwable error) {
+        Set<String> refused = Errors.refusedTopics(error);
+        return interests.stream().filter(it -> refused.contains(it.name())).toList();
     }
 
     private CompletableFuture<Void> changeWide(CommandType command, boolean needed) {

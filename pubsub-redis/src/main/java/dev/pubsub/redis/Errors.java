@@ -4,8 +4,10 @@ import dev.pubsub.spi.RefusedException;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.regex.Pattern;
 
@@ -76,6 +78,19 @@ final class Errors {
     /** What it names, if it is a refusal. */
     static Set<String> refusedTopics(Throwable error) {
         return root(error) instanceof RefusedException refusal ? refusal.topics() : Set.of();
+    }
+
+    /** Completes when both changes of subscriptions have. If both are refused, it names all that they name. */
+    static CompletableFuture<Void> both(CompletableFuture<Void> first, CompletableFuture<Void> second) {
+        return first.exceptionallyCompose(error -> second.handle((unused, other) -> {
+                    if (other == null || !isRefusal(error)) {
+                        throw rethrow(error);
+                    }
+                    Set<String> topics = new HashSet<>(refusedTopics(error));
+                    topics.addAll(refusedTopics(other));
+                    throw isRefusal(other) ? refusalOf(topics, error) : rethrow(other);
+                }))
+                .thenCompose(unused -> second);
     }
 
     /** The same refusal, of these topics only if there are any. */

@@ -107,7 +107,7 @@ final class PlainLink implements Link, Connection.User {
     private CompletionStage<Void> change(Set<Interest> interests, CommandType forTopics, CommandType forPrefixes) {
         List<Interest> topics = interests.stream().filter(it -> !it.prefix()).toList();
         List<Interest> prefixes = interests.stream().filter(Interest::prefix).toList();
-        return CompletableFuture.allOf(
+        return Errors.both(
                 connection.change(forTopics, topics, it -> Request.bytes(it.text())),
                 connection.change(forPrefixes, prefixes, it -> Names.startingWith(Request.bytes(it.text()))));
     }

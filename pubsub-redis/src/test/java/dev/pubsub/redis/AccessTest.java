@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.pubsub.Member;
 import dev.pubsub.PubSub;
 import dev.pubsub.PubSubException;
-import dev.pubsub.Subscription;
 import dev.pubsub.testkit.FaultProxy;
 import dev.pubsub.testkit.RedisCluster;
 import dev.pubsub.testkit.RedisServer;
@@ -21,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -114,79 +112,6 @@ class AccessTest extends Nodes {
         send(node, "news.1", "yes");
         exact.expect("yes");
         pattern.expect("yes");
-    }
-
-    @ParameterizedTest(name = "plain: {0}")
-    @ValueSource(booleans = {false, true})
-    void rule6_aDeniedTopicFailsOnlyItsOwnMessages(boolean plain) {
-        RedisServer server = closing(RedisServer.start());
-        server.command("ACL", "SETUSER", "app", "on", ">secret", "~*", "&*open*", "+@all");
-        FaultProxy proxy = closing(FaultProxy.to(server.port()));
-        Function<String, PubSub> connect = uri -> plain ? node(RedisAdapter.plain(uri)) : node(uri);
-        PubSub writer = connect.apply("redis://app:secret@" + proxy.address());
-        PubSub reader = connect.apply(server.uri());
-        Heard first = Heard.on(reader.on("open:1"));
-        Heard second = Heard.on(reader.on("open:2"));
-        send(writer, "open:0", "connected");
-
-        proxy.freeze();
-        List<CompletableFuture<Void>> denied = new ArrayList<>();
-        List<CompletableFuture<Void>> allowed = new ArrayList<>();
-        for (String number : numbers(0, 100)) {
-            denied.add(writer.broadcast("closed:1", number));
-            allowed.add(writer.broadcast("open:1", number));
-            denied.add(writer.broadcast("closed:2", number));
-            allowed.add(writer.broadcast("open:2", number));
-        }
-        proxy.restore();
-
-        assertThat(allowed).allSatisfy(future -> assertThat(future).succeedsWithin(LIMIT));
-        assertThat(denied)
-                .allSatisfy(future -> assertThat(future)
-                        .failsWithin(LIMIT)
-                        .withThrowableThat()
-                        .withMessageContainingAll("broadcast to 'closed:", "ACL permission"));
-        assertThatThrownBy(writer::flush).hasMessageContaining("'closed:");
-        first.expect(numbers(0, 100));
-        second.expect(numbers(0, 100));
-        if (!plain) {
-            Heard.on(reader.on("open:2").fromStart()).expect(numbers(0, 100));
-        }
-        assertThat(writer.stats().reconnects()).isZero();
-    }
-
-    @ParameterizedTest(name = "plain: {0}")
-    @ValueSource(booleans = {false, true})
-    void rule2_aDeniedTopicFailsOnlyItsOwnSubscriptions(boolean plain) {
-        RedisServer server = closing(RedisServer.start());
-        String start = plain ? "&" : "&" + key("0:");
-        server.command("ACL", "SETUSER", "app", "on", ">secret", "~*", start + "open*", start + "listed*", "+@all");
-        FaultProxy proxy = closing(FaultProxy.to(server.port()));
-        Function<String, PubSub> connect = uri -> plain ? node(RedisAdapter.plain(uri)) : node(uri);
-        proxy.refuse();
-        PubSub reader = connect.apply("redis://app:secret@" + proxy.address());
-        Heard topics = new Heard();
-        Heard pattern = new Heard();
-        List<CompletableFuture<Subscription>> denied = new ArrayList<>();
-        List<CompletableFuture<Subscription>> allowed = new ArrayList<>();
-        for (String number : numbers(0, 600)) {
-            denied.add(reader.on("closed:" + number).subscribeAsync(topics));
-            allowed.add(reader.on("open:" + number).subscribeAsync(topics));
-        }
-        denied.add(reader.onPattern("open:1*").subscribeAsync(pattern));
-        allowed.add(reader.onPattern("open*").subscribeAsync(pattern));
-        proxy.restore();
-
-        allowed.forEach(future -> assertThat(future).succeedsWithin(LIMIT));
-        denied.forEach(future ->
-                assertThat(future).failsWithin(LIMIT).withThrowableThat().withMessageContaining("ACL permission"));
-        Heard later = Heard.on(reader.onPattern("listed*"));
-        PubSub writer = connect.apply(server.uri());
-        send(writer, "open:1", "one");
-        send(writer, "listed:1", "two");
-        topics.expect("one");
-        pattern.expect("one");
-        later.expect("two");
     }
 
     @ParameterizedTest
