@@ -40,6 +40,7 @@ public class Broadcasts {
         for (int i = 0; i < Bus.BURST; i++) {
             publish.accept(event);
         }
+        bus.endBurst().run();
         sent += Bus.BURST;
         for (Counter counter : counters) {
             Meter.awaitExactly(sent, counter::total);

@@ -29,15 +29,20 @@ import net.engio.mbassy.bus.MBassador;
  * payload, as it always does.
  *
  * @param publish sends the event to every subscriber
+ * @param endBurst follows the last event before a wait for all of them
  * @param close stops its threads
  */
-record Bus(Consumer<Event> publish, Runnable close) {
+record Bus(Consumer<Event> publish, Runnable endBurst, Runnable close) {
     /** The most messages outstanding: our default queue limit, and the size of every peer's buffer. */
     static final int BURST = 65_536;
 
     static final String INLINE = "pubsub inline";
     static final String QUEUED = "pubsub queued";
     private static final String TOPIC = "user:123";
+
+    Bus(Consumer<Event> publish, Runnable close) {
+        this(publish, () -> {}, close);
+    }
 
     static Bus open(String name, List<Counter> counters) {
         return switch (name) {
@@ -99,8 +104,9 @@ record Bus(Consumer<Event> publish, Runnable close) {
     private static Bus submissionPublisher(List<Counter> counters) {
         ForkJoinPool pool = new ForkJoinPool();
         SubmissionPublisher<Event> publisher = new SubmissionPublisher<>(pool, BURST);
-        counters.forEach(counter -> publisher.consume(counter::count));
-        return new Bus(publisher::submit, () -> {
+        List<FlowCounter> subscribers = counters.stream().map(FlowCounter::new).toList();
+        subscribers.forEach(publisher::subscribe);
+        return new Bus(publisher::submit, () -> subscribers.forEach(FlowCounter::wake), () -> {
             publisher.close();
             pool.shutdown();
         });

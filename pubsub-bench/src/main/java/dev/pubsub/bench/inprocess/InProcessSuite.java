@@ -65,7 +65,7 @@ public final class InProcessSuite implements Suite {
         }
     }
 
-    private static List<Map<Metric, Double>> measure(Bench bench, String name, int subscribers) throws RunnerException {
+    private static List<Map<Metric, Double>> measure(Bench bench, String name, int subscribers) {
         Options options = new OptionsBuilder()
                 .include(Broadcasts.class.getName())
                 .param("name", name)
@@ -80,11 +80,15 @@ public final class InProcessSuite implements Suite {
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT)
                 .build();
-        return new Runner(options)
-                .runSingle().getBenchmarkResults().stream()
-                        .flatMap(fork -> fork.getIterationResults().stream())
-                        .map(iteration -> figures(iteration, subscribers))
-                        .toList();
+        try {
+            return new Runner(options)
+                    .runSingle().getBenchmarkResults().stream()
+                            .flatMap(fork -> fork.getIterationResults().stream())
+                            .map(iteration -> figures(iteration, subscribers))
+                            .toList();
+        } catch (RunnerException e) {
+            throw new IllegalStateException(name + " failed with " + subscribers + " subscribers", e);
+        }
     }
 
     private static Map<Metric, Double> figures(IterationResult iteration, int subscribers) {
