@@ -22,7 +22,7 @@ final class ChannelChanges {
 
     private final Connection connection;
     private final StatefulConnection<byte[], ByteBuffer> socket;
-    private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
     private volatile Set<ByteBuffer> leaving = Set.of();
 
     ChannelChanges(Connection connection, StatefulConnection<byte[], ByteBuffer> socket) {
@@ -30,18 +30,15 @@ final class ChannelChanges {
         this.socket = socket;
     }
 
-    /** A refusal names the interests that it is of. */
+    /** A refusal names the interests that it is of, and the others have been changed. */
     synchronized CompletableFuture<Void> add(
             CommandType command, List<Interest> interests, Function<Interest, byte[]> channel) {
-        if (interests.isEmpty()) {
-            return CompletableFuture.completedFuture(null);
-        }
-        CompletableFuture<Void> done = last.handle((result, earlierError) -> null);
+        CompletableFuture<Void> all = CompletableFuture.completedFuture(null);
         for (List<Interest> some : parts(interests, CHANNELS_AT_ONCE)) {
-            done = done.thenCompose(previous -> changeNow(command, some, channel));
+            last = last.exceptionally(earlierError -> null).thenCompose(previous -> changeNow(command, some, channel));
+            all = Errors.both(all, last);
         }
-        last = done;
-        return done;
+        return all;
     }
 
     /** Whether a confirmation of leaving this sharded channel was asked for. */

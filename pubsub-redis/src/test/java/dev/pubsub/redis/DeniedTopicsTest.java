@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pubsub.PubSub;
 import dev.pubsub.Subscription;
+import dev.pubsub.spi.Interest;
+import dev.pubsub.spi.Link;
+import dev.pubsub.spi.RefusedException;
 import dev.pubsub.testkit.FaultProxy;
 import dev.pubsub.testkit.RedisServer;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -99,6 +104,26 @@ class DeniedTopicsTest extends Nodes {
         topics.expect("one");
         pattern.expect("one");
         later.expect("two");
+    }
+
+    @Test
+    void aRefusedSubscribeOfAnySizeNamesEveryDeniedTopicAndAddsTheOthers() {
+        allow("&*open*");
+        RedisAdapter adapter = closing(adapter(limited()).build());
+        Link link = closing(adapter.connect(0, new Deaf()).toCompletableFuture().join());
+        Set<Interest> interests = new LinkedHashSet<>(Set.of(new Interest("closed:first", false)));
+        numbers(0, 9_000).forEach(number -> interests.add(new Interest("open:" + number, false)));
+        interests.add(new Interest("closed:last", false));
+
+        assertThat(link.subscribe(interests))
+                .failsWithin(LIMIT)
+                .withThrowableThat()
+                .havingCause()
+                .isInstanceOfSatisfying(
+                        RefusedException.class,
+                        refusal ->
+                                assertThat(refusal.topics()).containsExactlyInAnyOrder("closed:first", "closed:last"));
+        assertThat(server.info("pubsub_channels")).isEqualTo("9000");
     }
 
     @Test

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pubsub.PubSub;
 import dev.pubsub.spi.Batch;
 import dev.pubsub.spi.Link;
-import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.RefusedException;
 import dev.pubsub.spi.Slice;
 import dev.pubsub.testkit.FaultProxy;
@@ -156,22 +155,5 @@ class PipeliningTest extends Nodes {
         writer.broadcast("t", ByteBuffer.allocate(Integer.BYTES).putInt(last).array());
         await().until(() -> arrived.contains(Integer.toString(last)));
         assertThat(arrived).isEqualTo(numbers(0, last + 1));
-    }
-
-    private static final class Deaf implements Receiver {
-        @Override
-        public void receive(Slice slice, String entry) {}
-
-        @Override
-        public void progress(String entry) {}
-
-        @Override
-        public void gap(String reason) {}
-
-        @Override
-        public void skipped(String reason) {}
-
-        @Override
-        public void broken(Throwable cause) {}
     }
 }
