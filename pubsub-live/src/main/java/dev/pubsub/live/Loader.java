@@ -140,7 +140,8 @@ final class Loader {
         if (schedule == null || result.ready.completeExceptionally(cause)) {
             return;
         }
-        if (!result.state().stale()) {
+        // Closing interrupts the reads that are under way, and nothing will be retried.
+        if (!result.state().stale() && source.context.workers().isOpen()) {
             LOG.warn("A live query of {} is stale and will be retried: {}", source, cause.toString());
         }
         markStale(result);

@@ -104,8 +104,12 @@ final class Workers {
         }
     }
 
+    boolean isOpen() {
+        return !threads.isShutdown();
+    }
+
     void checkOpen() {
-        if (threads.isShutdown()) {
+        if (!isOpen()) {
             throw closed();
         }
     }
