@@ -16,17 +16,24 @@ public final class Serial implements Executor {
     private static final int MAX_FAVOURS = 256;
 
     private final Executor relief;
-    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> waiting;
     private final AtomicInteger unfinished = new AtomicInteger();
 
     /** The relief takes over when tasks keep coming. */
     public Serial(Executor relief) {
+        this(relief, new ConcurrentLinkedQueue<>());
+    }
+
+    Serial(Executor relief, Queue<Runnable> waiting) {
         this.relief = relief;
+        this.waiting = waiting;
     }
 
     @Override
     public void execute(Runnable task) {
-        if (unfinished.compareAndSet(0, 1)) {
+        // A count of 0 does not mean that nothing waits: a task is queued before it is counted, and its submitter may
+        // have run another's in its place.
+        if (waiting.isEmpty() && unfinished.compareAndSet(0, 1)) {
             run(task);
         } else {
             waiting.add(task);

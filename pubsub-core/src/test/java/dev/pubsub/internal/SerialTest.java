@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,43 @@ class SerialTest {
                         .count())
                 .isZero();
         assertThat(next).containsOnly(each);
+    }
+
+    @Test
+    void keepsTheOrderWhileAnotherThreadHasQueuedATaskAndNotYetCountedIt() throws Exception {
+        List<String> ran = new ArrayList<>();
+        Runnable slow = () -> ran.add("slow");
+        CountDownLatch busy = new CountDownLatch(1);
+        CountDownLatch queued = new CountDownLatch(1);
+        CountDownLatch resume = new CountDownLatch(1);
+        Serial pausing = new Serial(Runnable::run, new ConcurrentLinkedQueue<>() {
+            @Override
+            public boolean add(Runnable task) {
+                super.add(task);
+                if (task == slow) {
+                    queued.countDown();
+                    Race.await(resume);
+                }
+                return true;
+            }
+        });
+
+        Race.run(2, thread -> {
+            if (thread == 0) {
+                Race.await(busy);
+                pausing.execute(slow);
+                return;
+            }
+            pausing.execute(() -> {
+                busy.countDown();
+                Race.await(queued);
+                pausing.execute(() -> ran.add("first"));
+            });
+            pausing.execute(() -> ran.add("second"));
+            resume.countDown();
+        });
+
+        assertThat(ran).containsExactly("slow", "first", "second");
     }
 
     @Test
