@@ -87,9 +87,9 @@ final class Backend implements Host {
         return !plain && sender.equals(slice.sender());
     }
 
-    /** Whether a flush should wait for its dispatch. */
+    /** Whether a flush should wait for its dispatch. What an adapter appends by itself has no number in its sender. */
     boolean maybeSent(Slice slice) {
-        return plain || sender.equals(slice.sender());
+        return plain || slice.sender().startsWith(context.nodeId);
     }
 
     int maxPayload() {
@@ -212,7 +212,7 @@ final class Backend implements Host {
     @Override
     public void afterAppend(String topic) {
         Partition partition = partitionOf(topic);
-        if (partition.fanout.hasTapsOf(topic) && context.phase == Context.Phase.OPEN) {
+        if (partition.mayDeliver(topic) && context.phase == Context.Phase.OPEN) {
             context.deadline().await(partition.catchUp());
         }
     }

@@ -54,7 +54,7 @@ final class Drain {
         Deadline stopped = share(97);
         try {
             context.phase = Context.Phase.DRAINING;
-            router.partitions().forEach(Partition::stopReceiving);
+            router.partitions().stream().map(Partition::stopReceiving).toList().forEach(dispatched::await);
             finishDispatches(caller, dispatched);
             context.phase = Context.Phase.CLOSED;
             finishSending(sent);
@@ -100,6 +100,7 @@ final class Drain {
             }
         }
         for (Pending pending : barriers(true)) {
+            pending.mailbox.nudge();
             if (!deadline.await(pending.drained)) {
                 throw new PubSubException("Cannot flush: the dispatcher of " + Text.quote(pending.mailbox.owner.topic())
                         + " is still busy " + Deadline.gaveUp(context.timeout));
@@ -115,19 +116,28 @@ final class Drain {
         while (again && !deadline.isOver()) {
             long broadcasts = context.callers.messages();
             List<Pending> busy = barriers(false);
-            busy.removeIf(pending -> pending.mailbox == caller.draining || pending.mailbox.isWaitingOnLog());
-            busy.forEach(
-                    pending -> deadline.awaitTrue(() -> pending.drained.isDone() || pending.mailbox.isWaitingOnLog()));
+            busy.removeIf(pending -> pending.mailbox == caller.draining);
+            boolean onlyCutOff = busy.stream().allMatch(Pending::isCutOff) && broadcasts == context.callers.messages();
+            for (Pending pending : busy) {
+                Mailbox mailbox = pending.mailbox;
+                deadline.awaitTrue(() -> pending.drained.isDone() || mailbox.isWaitingOnLog());
+                if (!pending.drained.isDone() && (mailbox.options.isLogFed() || onlyCutOff)) {
+                    // Left open, it might get its page and broadcast while those who should hear that are closing.
+                    discard(mailbox);
+                    mailbox.awaitCallback(deadline);
+                }
+            }
             again = !busy.isEmpty() || broadcasts != context.callers.messages();
         }
-        for (Mailbox mailbox : audiences.all()) {
-            long left = mailbox instanceof DispatchingMailbox && !mailbox.options.isLogFed() ? mailbox.queued() : 0;
-            if (left > 0) {
-                Reporter.LOG.warn(
-                        "Closing with {} messages not dispatched to {}", left, Text.quote(mailbox.owner.topic()));
-            }
-            mailbox.owner.nodeClosed();
+        audiences.all().forEach(Drain::discard);
+    }
+
+    private static void discard(Mailbox mailbox) {
+        long left = mailbox instanceof DispatchingMailbox && !mailbox.options.isLogFed() ? mailbox.queued() : 0;
+        if (left > 0) {
+            Reporter.LOG.warn("Closing with {} messages not dispatched to {}", left, Text.quote(mailbox.owner.topic()));
         }
+        mailbox.owner.nodeClosed();
     }
 
     private void finishSending(Deadline deadline) {
@@ -188,5 +198,10 @@ final class Drain {
         return Deadline.after(context.timeout.multipliedBy(percent).dividedBy(100));
     }
 
-    private record Pending(Mailbox mailbox, CompletableFuture<Void> drained) {}
+    private record Pending(Mailbox mailbox, CompletableFuture<Void> drained) {
+        /** It waits for a log that is out of reach, but still takes local messages, so it is given up last. */
+        boolean isCutOff() {
+            return !mailbox.options.isLogFed() && mailbox.isWaitingOnLog();
+        }
+    }
 }

@@ -172,6 +172,11 @@ abstract class Mailbox {
         return backlog().barrier(new Item.Barrier(new CompletableFuture<>())).passed();
     }
 
+    /** Has a consumer that rests behind a lag look again. */
+    final void nudge() {
+        change(queue -> {});
+    }
+
     final synchronized long queued() {
         return forgetIfIdle() ? 0 : queuedCount() + (inHand instanceof Item.Messages ? 1 : 0);
     }
@@ -217,7 +222,7 @@ abstract class Mailbox {
                 putBack(expansion);
                 continue;
             }
-            lag.read(() -> change(queue -> {}));
+            lag.read(this::nudge);
             if (restBehind(lag)) {
                 return null;
             }

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,7 @@ final class Partition {
     private boolean closed;
     private volatile int tapsNeedingEcho;
     private volatile long echoedUpTo;
+    private final AtomicInteger tapsStarting = new AtomicInteger();
 
     Partition(Backend backend, Context context, int index, int partitions) {
         this.backend = backend;
@@ -63,6 +65,11 @@ final class Partition {
         return broken;
     }
 
+    /** Whether what is stored by now may reach a subscription here. A tap joins the fanout before it stops counting. */
+    boolean mayDeliver(String topic) {
+        return tapsStarting.get() > 0 || fanout.hasTapsOf(topic);
+    }
+
     void add(Tap tap) {
         if (tap.placed != null) {
             // What is broadcast after subscribeAsync must be stored after the place that "now" turns out to be.
@@ -74,6 +81,7 @@ final class Partition {
             } else if (!tap.removed) {
                 taps.add(tap);
                 countEcho(tap, 1);
+                tapsStarting.incrementAndGet();
                 tap.setStale(broken);
                 interests.add(tap);
             }
@@ -89,6 +97,8 @@ final class Partition {
                 interests.remove(tap);
                 if (tap.listening) {
                     fanout.remove(tap);
+                } else {
+                    tapsStarting.decrementAndGet();
                 }
             }
         });
@@ -122,8 +132,9 @@ final class Partition {
         });
     }
 
-    void stopReceiving() {
-        serial.execute(fanout::stop);
+    /** Completes once nothing more can enter the mailboxes from here. */
+    CompletableFuture<Void> stopReceiving() {
+        return CompletableFuture.runAsync(fanout::stop, serial);
     }
 
     /** Completes when the link has been told to close. */
@@ -183,6 +194,7 @@ final class Partition {
             fanout.add(tap);
             tap.setStale(false);
             tap.listening = true;
+            tapsStarting.decrementAndGet();
             tap.subscriber.tapIsListening();
         }
     }

@@ -1,5 +1,6 @@
 package dev.pubsub.rules;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pubsub.PubSub;
@@ -159,6 +160,71 @@ class ClosingTest extends Rig {
         assertThat(timed(node::close)).isLessThan(IN_TIME);
         int made = attempts.get();
         stays().until(() -> attempts.get() == made);
+    }
+
+    @Test
+    void rule14_aRetryThatIsUnderWayMayFinish() {
+        PubSub node = node();
+        AtomicInteger attempts = new AtomicInteger();
+        Recorder retry = recorder().blocking();
+        Subscription subscription = node.on("t").fromNow().subscribe(message -> {
+            if (attempts.incrementAndGet() == 1) {
+                throw new IOException("once");
+            }
+            retry.dispatch(message);
+        });
+        send(node, "t", "hard");
+        retry.expect("hard");
+        Future<?> closing = runInThread(node::close);
+        stays().until(() -> !closing.isDone());
+        retry.release();
+        done(closing);
+        assertThat(subscription.lastId()).contains(retry.idOf(0));
+    }
+
+    @Test
+    void rule14_aSubscriberThatIsCatchingUpRelaysNothingToOneThatHasBeenClosed() {
+        send(node(), "in", "old");
+        PubSub node = node();
+        Recorder sink = subscribe(node, "out");
+        CompletableFuture<Void> page = new CompletableFuture<>();
+        CompletableFuture<Integer> relayed = new CompletableFuture<>();
+        spy(node).bend("read", read -> page.thenCompose(unused -> read.get()));
+        // A pattern, because those are the last in line.
+        node.onPattern("in*").fromStart().subscribe(message -> {
+            node.broadcast("out", message.bytes());
+            relayed.complete(1);
+        });
+        await().until(() -> spy(node).calls("read") == 1);
+        // The page arrives just after the first subscription has been closed.
+        spy(node).bendOnce("unsubscribe", unsubscribe -> {
+            runInThread(() -> page.complete(null));
+            relayed.completeOnTimeout(0, 500, MILLISECONDS).join();
+            return unsubscribe.get();
+        });
+        node.close();
+        assertThat(sink.count()).isEqualTo(relayed.getNow(0));
+    }
+
+    @Test
+    void rule14_whatWasReceivedBeforeCloseIsDispatched() {
+        PubSub node = node();
+        Recorder recorder = subscribe(node, "t");
+        CompletableFuture<Void> busy = new CompletableFuture<>();
+        CompletableFuture<Void> free = new CompletableFuture<>();
+        spy(node).bendOnce("subscribe", subscribe -> {
+            busy.complete(null);
+            done(free);
+            return subscribe.get();
+        });
+        runInThread(() -> node.on("u").subscribeAsync(recorder()));
+        done(busy);
+        spy(node).receiver.gap("received while another thread ran the partition");
+        Future<?> closing = runInThread(node::close);
+        stays().until(() -> !closing.isDone());
+        free.complete(null);
+        done(closing);
+        assertThat(recorder.lines()).containsExactly(Recorder.GAP);
     }
 
     @Test

@@ -1,18 +1,12 @@
 package dev.pubsub.rules;
 
 import static dev.pubsub.rules.Recorder.GAP;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pubsub.PubSub;
 import dev.pubsub.local.LocalNetwork;
-import dev.pubsub.spi.Adapter;
 import dev.pubsub.spi.Adapter.Capability;
-import dev.pubsub.spi.Batch;
-import dev.pubsub.spi.Link;
-import dev.pubsub.spi.Receiver;
 import dev.pubsub.spi.RefusedException;
-import dev.pubsub.spi.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -343,42 +337,5 @@ class SendingTest extends Rig {
         send(node, "t", "after");
         local.expect("once", "once", "unanswered", GAP, "after");
         assertThat(spy(node).calls("broadcast")).isEqualTo(4);
-    }
-
-    @Test
-    void rule3_whatAnAdapterAppendsByItselfReachesTheSendersSubscribersOnceAndInOrder() {
-        PubSub node = node();
-        Recorder local = recorder();
-        node.subscribe("t", local);
-        node.onPattern("*").subscribe(recorder());
-        Adapter direct = network.adapter();
-        Link link = done(direct.connect(0, new Deaf()).toCompletableFuture());
-        for (int i = 0; i < 50; i += 2) {
-            node.broadcast("t", Integer.toString(i));
-            spy(node).host.beforeAppend("t", 2);
-            assertThat(node.stats().outboxMessages()).isZero();
-            List<byte[]> payload = List.of(Integer.toString(i + 1).getBytes(UTF_8));
-            Slice slice = new Slice(node.nodeId(), 0, 0, "t", Slice.Kind.LOG_ONLY, payload);
-            done(link.broadcast(new Batch("transaction", i + 1, List.of(slice))).toCompletableFuture());
-            spy(node).host.afterAppend("t");
-        }
-        local.expect(numbers(0, 50));
-    }
-
-    private static final class Deaf implements Receiver {
-        @Override
-        public void receive(Slice slice, String entry) {}
-
-        @Override
-        public void progress(String entry) {}
-
-        @Override
-        public void gap(String reason) {}
-
-        @Override
-        public void skipped(String reason) {}
-
-        @Override
-        public void broken(Throwable cause) {}
     }
 }

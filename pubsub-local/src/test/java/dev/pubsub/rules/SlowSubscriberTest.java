@@ -181,6 +181,22 @@ class SlowSubscriberTest extends Rig {
     }
 
     @Test
+    void rule5_flushDoesNotWaitForALogThatALaggardCannotRead() {
+        PubSub node = node();
+        Recorder slow = recorder().blocking();
+        node.on("t").queueLimit(4, 1 << 20).subscribe(slow);
+        send(node(), "t", numbers(0, 10).toArray(String[]::new));
+        await().until(() -> node.stats().messagesIn() == 10);
+        cut(node);
+        slow.release();
+        node.broadcastLocal("t", "local");
+        slow.awaitLine("local");
+        stays().until(() -> slow.count() < 11);
+
+        assertThat(timed(node::flush)).isLessThan(PATIENCE);
+    }
+
+    @Test
     void rule9_withoutALogWhatDoesNotFitIsAGap() {
         PubSub node = node(new Spy(network.adapter(), Set.of()), builder -> builder);
         PubSub sender = node();
