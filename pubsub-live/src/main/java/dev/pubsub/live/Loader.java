@@ -51,6 +51,9 @@ final class Loader {
     private record Fetch(
             CompletableFuture<Void> done, Set<ValueKey> missed, int failures, int troubles, List<Row> shown) {}
 
+    /** A fetch whose rows are held back should this round's changes call for another. */
+    private record Installed(Result result, boolean overtaken, CompletableFuture<Void> done) {}
+
     private final Source source;
     private final Executor reader;
     private final Consumer<Result> changed;
@@ -60,7 +63,7 @@ final class Loader {
 
     private final Deque<Result> routine = new ArrayDeque<>();
     private final Map<Result, Fetch> fetches = new HashMap<>();
-    private final List<CompletableFuture<Void>> installed = new ArrayList<>();
+    private final List<Installed> installed = new ArrayList<>();
     private final List<CompletableFuture<Void>> repairs = new ArrayList<>();
     private Map<Result, Set<ValueKey>> missed = new HashMap<>();
     private boolean urgentsTurn;
@@ -172,7 +175,7 @@ final class Loader {
 
     /** Starts the fetches that have room. Completes once this round's repairs are over. */
     CompletableFuture<Void> endRound() {
-        installed.forEach(done -> done.complete(null));
+        installed.forEach(this::completeOnceShown);
         installed.clear();
         while (fetches.size() < MAX_FETCHES && !(urgent.isEmpty() && routine.isEmpty())) {
             urgentsTurn = routine.isEmpty() || (!urgentsTurn && !urgent.isEmpty());
@@ -181,6 +184,21 @@ final class Loader {
         CompletableFuture<Void> repaired = Waiting.all(repairs);
         repairs.clear();
         return repaired;
+    }
+
+    private void completeOnceShown(Installed fetch) {
+        if (!fetch.overtaken() || fetch.result().isSound()) {
+            fetch.done().complete(null);
+            return;
+        }
+        // Nothing is shown until the next fetch, so that one is not overtaken.
+        request(fetch.result()).whenComplete((nothing, failure) -> {
+            if (failure == null) {
+                fetch.done().complete(null);
+            } else {
+                fetch.done().completeExceptionally(failure);
+            }
+        });
     }
 
     private void start(Result result) {
@@ -214,7 +232,9 @@ final class Loader {
             fail(result, cause);
             fetch.done().completeExceptionally(cause);
         } else {
-            result.install(rows, result.state().rows() != fetch.shown());
+            // No write waits for a first fetch, so one that it missed may have returned to its caller.
+            boolean overtaken = !result.isLoaded() || result.state().rows() != fetch.shown();
+            result.install(rows, overtaken);
             if (result.listeners.values().stream().anyMatch(Listener::isStale)) {
                 result.setStale(true);
             } else if (fetch.troubles() == schedule.troubles) {
@@ -226,7 +246,7 @@ final class Loader {
             }
             changed.accept(result);
             missed.put(result, fetch.missed());
-            installed.add(fetch.done());
+            installed.add(new Installed(result, overtaken, fetch.done()));
         }
         if (schedule.wanted != null) {
             enqueue(result);

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The live queries of one collection: identical ones share a result, and all share one subscription to each topic.
@@ -18,23 +17,20 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>This object's lock guards the counts of users and is never held while waiting. Writers look up topics without it.
  */
 final class Queries {
-    private static final class Shared<T> {
-        final T value;
-        int users;
+    private record Heard(Listener listener, CompletableFuture<Subscription> subscription) {}
 
-        Shared(T value) {
-            this.value = value;
+    private record Running(
+            Result result, List<Sharing<String, Heard>.Share> topics, CompletableFuture<Void> listening) {
+        boolean hasFailed() {
+            return listening.isCompletedExceptionally() || result.ready.isCompletedExceptionally();
         }
     }
 
-    private record Heard(Listener listener, CompletableFuture<Subscription> subscription) {}
-
-    private record Running(Result result, CompletableFuture<Void> listening) {}
-
     private final Source source;
     private final Reader reader;
-    private final Map<List<Object>, Shared<Running>> results = new HashMap<>();
-    private final Map<String, Shared<Heard>> topics = new ConcurrentHashMap<>();
+    private final Sharing<List<Object>, Running> results = new Sharing<>(Running::hasFailed);
+    private final Sharing<String, Heard> topics =
+            new Sharing<>(heard -> heard.subscription().isCompletedExceptionally());
     private boolean closed;
 
     Queries(Source source) {
@@ -44,12 +40,13 @@ final class Queries {
 
     /** Listens, then queries, then delivers the first result on this thread. */
     LiveQuery observe(Query query, Observer observer) {
-        Running running = acquire(query);
+        var share = acquire(query);
+        Running running = share.value;
         Result result = running.result();
         try {
             Waiting.require(running.listening(), source.context.timeout(), "listen to the bus for " + source);
             Waiting.require(result.ready, Waiting.FOREVER, "observe " + source);
-            Watcher watcher = new Watcher(source, reader, result, observer, () -> release(query));
+            Watcher watcher = new Watcher(source, reader, result, observer, () -> release(share));
             synchronized (this) {
                 checkOpen();
                 result.watchers.add(watcher);
@@ -57,16 +54,14 @@ final class Queries {
             watcher.deliver();
             return watcher;
         } catch (RuntimeException e) {
-            release(query);
+            release(share);
             throw e;
         }
     }
 
-    private synchronized Running acquire(Query query) {
+    private synchronized Sharing<List<Object>, Running>.Share acquire(Query query) {
         checkOpen();
-        Shared<Running> shared = results.computeIfAbsent(query.identity(), identity -> new Shared<>(start(query)));
-        shared.users++;
-        return shared.value;
+        return results.join(query.identity(), () -> start(query));
     }
 
     private Running start(Query query) {
@@ -77,16 +72,17 @@ final class Queries {
         }
         Map<String, Listener> listeners = new HashMap<>();
         List<CompletableFuture<Subscription>> subscriptions = new ArrayList<>();
+        List<Sharing<String, Heard>.Share> heard = new ArrayList<>();
         for (String name : names) {
-            Shared<Heard> topic = topics.computeIfAbsent(name, key -> new Shared<>(listen(key)));
-            topic.users++;
+            var topic = topics.join(name, () -> listen(name));
+            heard.add(topic);
             listeners.put(name, topic.value.listener());
             subscriptions.add(topic.value.subscription());
         }
         Result result = new Result(query, plan, listeners, reader.holders);
         CompletableFuture<Void> listening = Waiting.all(subscriptions);
         listening.thenRun(() -> reader.attach(result));
-        return new Running(result, listening);
+        return new Running(result, heard, listening);
     }
 
     private Heard listen(String topic) {
@@ -113,22 +109,17 @@ final class Queries {
         }
     }
 
-    private void release(Query query) {
+    private void release(Sharing<List<Object>, Running>.Share share) {
         List<Heard> unused = new ArrayList<>();
         synchronized (this) {
-            List<Object> identity = query.identity();
-            Shared<Running> shared = results.get(identity);
-            if (shared == null || --shared.users > 0) {
+            if (!share.leave()) {
                 return;
             }
-            results.remove(identity);
-            Result result = shared.value.result();
+            Result result = share.value.result();
             result.release();
             reader.detach(result);
-            for (String name : result.listeners.keySet()) {
-                Shared<Heard> topic = topics.get(name);
-                if (topic != null && --topic.users == 0) {
-                    topics.remove(name);
+            for (var topic : share.value.topics()) {
+                if (topic.leave()) {
                     unused.add(topic.value);
                 }
             }
@@ -144,11 +135,11 @@ final class Queries {
         List<CompletableFuture<Void>> shown = new ArrayList<>();
         List<Marks.Mark> marks = new ArrayList<>();
         for (Notice notice : notices) {
-            Shared<Heard> topic = topics.get(notice.topic());
+            Heard topic = topics.get(notice.topic());
             if (topic != null && notice.event().op() == Op.REQUERY) {
-                shown.add(reader.requery(topic.value.listener()));
+                shown.add(reader.requery(topic.listener()));
             } else if (topic != null) {
-                marks.add(new Marks.Mark(topic.value.listener(), notice.event()));
+                marks.add(new Marks.Mark(topic.listener(), notice.event()));
             }
         }
         if (!marks.isEmpty()) {
@@ -167,9 +158,9 @@ final class Queries {
     synchronized List<Watcher> shut() {
         closed = true;
         List<Watcher> watchers = new ArrayList<>();
-        for (Shared<Running> shared : results.values()) {
-            shared.value.result().ready.completeExceptionally(Workers.closed());
-            watchers.addAll(shared.value.result().watchers);
+        for (Running running : results.values()) {
+            running.result().ready.completeExceptionally(Workers.closed());
+            watchers.addAll(running.result().watchers);
         }
         return watchers;
     }

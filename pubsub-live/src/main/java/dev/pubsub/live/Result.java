@@ -97,7 +97,7 @@ final class Result {
         this.stale = stale;
     }
 
-    /** Starts afresh from fetched rows. They are overtaken if observers were shown changes since the fetch began. */
+    /** Starts afresh from fetched rows. They are overtaken if somebody may know of changes since the fetch began. */
     void install(Plan.Fetched fetched, boolean overtaken) {
         List<Row> shared = fetched.rows().stream().map(holders::share).toList();
         clear();
@@ -164,7 +164,7 @@ final class Result {
         }
         List<Row> rows = window.isSound() ? window.result() : fallback;
         fallback = null;
-        if (rows != null || stale != state.stale()) {
+        if (rows != null || (ready.isDone() && stale != state.stale())) {
             state = new State(rows == null ? state.rows() : rows, stale);
             ready.complete(null);
             watchers.forEach(Watcher::wake);

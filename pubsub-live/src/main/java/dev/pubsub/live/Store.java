@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonDocumentWriter;
@@ -39,12 +40,15 @@ final class Store {
     private static final BsonDocument SIMPLE = new BsonDocument("locale", new BsonString("simple"));
     private static final BsonDocument UNKNOWN = new BsonDocument();
 
-    private record Default(BsonDocument collation, long readAt) {}
+    private record Default(BsonDocument collation, long readAt, int generation) {}
 
     private final MongoDatabase database;
     private final MongoCollection<Document> collection;
     private final MongoCollection<RawBsonDocument> reads;
     private final Codec<Document> codec;
+    /** Rises when the collation is forgotten, which a look-up under way must not undo. */
+    private final AtomicInteger generation = new AtomicInteger();
+
     private volatile @Nullable Default known;
 
     Store(MongoDatabase database, String name) {
@@ -116,8 +120,11 @@ final class Store {
         if (given != null) {
             return given.asDocument();
         }
+        int current = generation.get();
         Default last = known;
-        if (last != null && System.nanoTime() - last.readAt() < COLLATION_LIFE.toNanos()) {
+        if (last != null
+                && last.generation() == current
+                && System.nanoTime() - last.readAt() < COLLATION_LIFE.toNanos()) {
             return last.collation();
         }
         BsonDocument collation;
@@ -135,7 +142,7 @@ final class Store {
             }
             collation = UNKNOWN;
         }
-        known = new Default(collation, System.nanoTime());
+        known = new Default(collation, System.nanoTime(), current);
         return collation;
     }
 
@@ -148,7 +155,7 @@ final class Store {
 
     /** The collection may have been dropped and made again. */
     void forgetCollation() {
-        known = null;
+        generation.incrementAndGet();
     }
 
     /** A copy that later changes to the argument do not reach. */

@@ -1,0 +1,112 @@
+package dev.pubsub.live;
+
+import static com.mongodb.client.model.Filters.and;
+import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Filters.exists;
+import static com.mongodb.client.model.Filters.gt;
+import static com.mongodb.client.model.Filters.lt;
+import static com.mongodb.client.model.Sorts.ascending;
+import static com.mongodb.client.model.Updates.set;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.model.Collation;
+import com.mongodb.client.model.CreateCollectionOptions;
+import com.mongodb.client.model.UpdateManyModel;
+import dev.pubsub.PubSub;
+import dev.pubsub.PubSubException;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.bson.Document;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What happens while a whole query is running on the server. */
+class FetchingTest extends LiveFixture {
+    private static final Collation ENGLISH = Collation.builder().locale("en").build();
+
+    private final PubSub bus = bus();
+    private final LiveCollection items = node(bus).collection("items");
+
+    @Test
+    void refreshShowsWhatItFoundThoughChangesMeanwhileCallForAnotherRun() {
+        stored.insertMany(numbered(0, 100));
+        Watched top = watch(items.find().sort(ascending("n")).limit(2));
+        stored.insertOne(doc("{_id: -1, n: -1}"));
+        afterNext("find", () -> {
+            items.deleteOne(eq(0));
+            items.withOptimistic(false).deleteMany(and(gt("n", 0), lt("n", 90)));
+        });
+
+        top.query().refresh();
+
+        assertThat(top.ids()).contains(-1);
+    }
+
+    /** The writer may be about to observe the same query, and so to share this first result. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFirstResultHasAWriteThatReturnedWhileItWasFetched(boolean busIsDown) {
+        stored.insertOne(doc("{_id: 1, s: 'a'}"));
+        Recorder witness = watch(items.find(eq("s", "none"))).recorder();
+        afterNext("find", () -> {
+            if (busIsDown) {
+                network.cut(bus);
+                eventually(() -> assertThat(witness.calls()).contains("stale true"));
+            }
+            items.insertOne(doc("{_id: 2, s: 'b'}"));
+        });
+        List<List<Document>> results = new CopyOnWriteArrayList<>();
+
+        items.find().collation(ENGLISH).sort(ascending("s")).observe(new Observer() {
+            @Override
+            public void settled(List<Document> documents) {
+                results.add(documents);
+            }
+        });
+
+        network.heal(bus);
+        assertThat(results.get(0)).isEqualTo(docs("{_id: 1, s: 'a'}", "{_id: 2, s: 'b'}"));
+    }
+
+    @Test
+    void aLookUpUnderWayDoesNotBringBackTheCollationOfADroppedCollection() {
+        stored.insertOne(doc("{_id: 0, s: 'x'}"));
+        Watched sorted = watch(items.find().sort(ascending("s")));
+        afterNext("listCollections", () -> {
+            stored.drop();
+            database.createCollection("items", new CreateCollectionOptions().collation(ENGLISH));
+            stored.insertMany(docs("{_id: 1, s: 'a'}", "{_id: 2, s: 'B'}"));
+            items.withOptimistic(false).bulkWrite(List.of(new UpdateManyModel<>(exists("s"), set("n", 1))));
+        });
+
+        sorted.query().refresh();
+
+        sorted.awaitIds(1, 2);
+    }
+
+    @Test
+    void aFailedRunFailsOnlyThoseWhoWereWaitingForIt() throws Exception {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        closing(threads::shutdownNow);
+        failCommand(
+                new Document("times", 1),
+                "{failCommands: ['find'], errorCode: 2, blockConnection: true, blockTimeMS: 200}");
+        Callable<LiveQuery> twoAttempts = () -> {
+            try {
+                return items.find().observe();
+            } catch (PubSubException first) {
+                return items.find().observe();
+            }
+        };
+
+        for (Future<LiveQuery> query : threads.invokeAll(Collections.nCopies(8, twoAttempts))) {
+            assertThat(query.get().documents()).isEmpty();
+        }
+    }
+}
