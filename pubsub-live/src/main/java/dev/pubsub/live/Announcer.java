@@ -143,23 +143,25 @@ final class Announcer {
         if (notices.isEmpty()) {
             return CompletableFuture.completedFuture(null);
         }
-        CompletableFuture<Void> shown = queries.hear(notices);
-        CompletableFuture<Void> stored = send(notices);
+        record Passed(CompletableFuture<Void> shown, CompletableFuture<Void> stored) {}
+        Passed passed = source.halfwayWrites.during(notices, () -> new Passed(queries.hear(notices), send(notices)));
         if (announcement.isOptimistic()) {
-            Waiting.succeeds(shown, source.context.timeout());
+            Waiting.succeeds(passed.shown(), source.context.timeout());
         }
-        return stored;
+        return passed.stored();
     }
 
     /** Nothing is written, so there is nothing to make up for later: a refusal goes to the caller. */
     void announceSynthetic(Announcement announcement) {
         List<Notice> notices = announcement.take();
-        for (Notice notice : notices) {
-            source.context
-                    .bus()
-                    .broadcast(notice.topic(), source.format(notice.topic()).encode(notice.event()));
-        }
-        CompletableFuture<Void> shown = queries.hear(notices);
+        CompletableFuture<Void> shown = source.halfwaySynthetics.during(notices, () -> {
+            for (Notice notice : notices) {
+                source.context
+                        .bus()
+                        .broadcast(notice.topic(), source.format(notice.topic()).encode(notice.event()));
+            }
+            return queries.hear(notices);
+        });
         if (announcement.isOptimistic()) {
             Waiting.succeeds(shown, source.context.timeout());
         }

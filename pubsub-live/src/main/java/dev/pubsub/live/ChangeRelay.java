@@ -116,7 +116,10 @@ public final class ChangeRelay implements AutoCloseable {
                 throw new PubSubException(
                         "Cannot follow the changes of " + context.database().getName() + ": " + e.getMessage(), e);
             }
-            live.relays().add(relay);
+            if (!live.adopt(relay)) {
+                first.close();
+                throw Workers.closed();
+            }
             context.workers().run(() -> relay.run(first));
             return relay;
         }

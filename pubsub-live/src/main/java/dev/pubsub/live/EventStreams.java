@@ -19,11 +19,19 @@ import java.util.function.Consumer;
 
 /** The listeners to one collection's raw events. Each has subscriptions of its own, so it can hold up no query. */
 final class EventStreams {
+    private static final ThreadLocal<Boolean> IN_LISTENER = ThreadLocal.withInitial(() -> false);
+
     private final Source source;
     private final Set<Stream> open = ConcurrentHashMap.newKeySet();
+    private volatile boolean shut;
 
     EventStreams(Source source) {
         this.source = source;
+    }
+
+    /** Whether this thread is telling a listener of an event. */
+    static boolean isInListener() {
+        return IN_LISTENER.get();
     }
 
     Subscription open(List<String> topics, Consumer<ChangeEvent> listener) {
@@ -34,6 +42,9 @@ final class EventStreams {
         all.add(source.topics.control());
         try {
             all.forEach(topic -> stream.subscriptions.add(source.context.bus().subscribe(topic, stream)));
+            if (shut) {
+                throw Workers.closed();
+            }
         } catch (PubSubException e) {
             stream.close();
             throw e;
@@ -42,6 +53,7 @@ final class EventStreams {
     }
 
     void close() {
+        shut = true;
         open.forEach(Stream::close);
     }
 
@@ -64,7 +76,12 @@ final class EventStreams {
             }
             String topic = message.topic();
             if (event.op() == Op.REQUERY || (topics.contains(topic) && event.countsOn(topic, topics::contains))) {
-                HintedWrites.runEventListener(() -> tell(event));
+                IN_LISTENER.set(true);
+                try {
+                    tell(event);
+                } finally {
+                    IN_LISTENER.remove();
+                }
             }
         }
 

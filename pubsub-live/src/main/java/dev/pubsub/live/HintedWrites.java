@@ -17,8 +17,6 @@ final class HintedWrites {
 
     private record Wait(long since, CompletableFuture<Void> over) {}
 
-    private static final ThreadLocal<Boolean> IN_EVENT_LISTENER = ThreadLocal.withInitial(() -> false);
-
     private final Map<Write, Wait> waits = new ConcurrentHashMap<>();
     private final Duration limit;
 
@@ -55,24 +53,11 @@ final class HintedWrites {
 
     /** Waits until the writes to this document are announced, or have been under way for the whole limit. */
     void await(ValueKey id) {
-        if (IN_EVENT_LISTENER.get()) {
-            return;
-        }
         waits.forEach((write, wait) -> {
             if (write.id().equals(id)) {
                 Waiting.succeeds(wait.over(), limit.minusNanos(System.nanoTime() - wait.since()));
             }
         });
-    }
-
-    /** Its answers follow an announcement anyway, and it may be on the only thread that can end a wait. */
-    static void runEventListener(Runnable listener) {
-        IN_EVENT_LISTENER.set(true);
-        try {
-            listener.run();
-        } finally {
-            IN_EVENT_LISTENER.remove();
-        }
     }
 
     private void endAll(Predicate<Write> which) {

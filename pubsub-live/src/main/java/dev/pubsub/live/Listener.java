@@ -47,6 +47,10 @@ final class Listener implements Dispatcher {
         } else if (event.op() == Op.GOODBYE) {
             writers.remove(event.origin());
         } else {
+            // From this bus it may come inline, and two senders must not wait for each other.
+            if (!message.sender().orElse("").equals(source.context.bus().nodeId())) {
+                source.halfwaySynthetics.await(event.requireId());
+            }
             source.hintedWrites.hearing(this, event);
             reader.mark(new Marks.Mark(this, event));
             source.hintedWrites.heard(this, event);

@@ -107,6 +107,11 @@ public final class LiveDatabase implements AutoCloseable {
         return relays;
     }
 
+    /** Returns false if it is too late to end with this database. */
+    synchronized boolean adopt(ChangeRelay relay) {
+        return !closed && relays.add(relay);
+    }
+
     private void checkOpen() {
         if (closed) {
             throw Workers.closed();

@@ -24,6 +24,11 @@ final class Source {
     final Topics topics;
     final SyntheticInserts syntheticInserts = new SyntheticInserts();
     final HintedWrites hintedWrites;
+    /** A write reaches this node's queries first. */
+    final Halfway halfwayWrites;
+    /** A synthetic change reaches the bus first, so that one which is refused shows nowhere. */
+    final Halfway halfwaySynthetics;
+
     private final EventFormat controlFormat;
     private final EventFormat changeFormat;
 
@@ -33,6 +38,8 @@ final class Source {
         store = new Store(context.database(), name);
         topics = new Topics(context, name);
         hintedWrites = new HintedWrites(context.timeout());
+        halfwayWrites = new Halfway(context.timeout());
+        halfwaySynthetics = new Halfway(context.timeout());
         controlFormat = new BsonFormat(context.database().getName(), name);
         changeFormat = context.meteor() ? new MeteorFormat(config.carriesDocuments()) : controlFormat;
     }

@@ -80,7 +80,11 @@ public final class SyntheticWrites {
         }
         Announcement announcement = new Announcement(source);
         announcement.addSynthetic(op, id, fields, payload, images, options);
-        source.hintedWrites.await(id);
+        // A listener's answer follows an announcement anyway, and it may be on the only thread that can end a wait.
+        if (!EventStreams.isInListener()) {
+            source.hintedWrites.await(id);
+            source.halfwayWrites.await(id);
+        }
         announcer.announceSynthetic(announcement);
     }
 }
