@@ -69,6 +69,12 @@ final class Draft {
         return hints.computeIfAbsent(topic, unused -> newPart(topic, Slice.Kind.PRESENCE));
     }
 
+    /** Whether it still has a hint for one of these topics. */
+    boolean hasHints(Predicate<String> topics) {
+        return batch.slices().stream()
+                .anyMatch(slice -> slice.kind() == Slice.Kind.PRESENCE && topics.test(slice.topic()));
+    }
+
     int slices() {
         return batch.slices().size();
     }

@@ -2,7 +2,9 @@ package dev.pubsub;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,6 +18,8 @@ import java.util.regex.Pattern;
  */
 record Identity(Map<String, String> metadata, Instant since, Duration lease) {
 
+    private static final int BEATS_PER_LEASE = 5;
+    private static final Duration TIME_TO_RECONNECT = Duration.ofSeconds(3);
     private static final Duration MIN_BEAT = Duration.ofMillis(20);
     private static final Pattern MILLIS = Pattern.compile("\\d{1,9}");
 
@@ -38,8 +42,17 @@ record Identity(Map<String, String> metadata, Instant since, Duration lease) {
         return lease.multipliedBy(2).dividedBy(3);
     }
 
+    /**
+     * How long to part nobody after a break that left this node's lease alive. A long beat must not delay the parts of a
+     * node with a short lease, nor a very short lease leave the others no time to reconnect.
+     */
+    Duration graceAfterBreak(Duration shortestBeat) {
+        Duration wanted = Collections.max(List.of(shortestBeat.multipliedBy(BEATS_PER_LEASE), TIME_TO_RECONNECT));
+        return Collections.min(List.of(beat(), wanted));
+    }
+
     /** The time between two renewals, and between two looks at the other nodes. */
     Duration beat() {
-        return lease.dividedBy(5);
+        return lease.dividedBy(BEATS_PER_LEASE);
     }
 }

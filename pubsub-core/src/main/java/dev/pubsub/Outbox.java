@@ -6,6 +6,7 @@ import dev.pubsub.spi.RefusedException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -199,6 +200,7 @@ final class Outbox {
             fail(draft, Backend.describe(refusal), refusal);
             return;
         }
+        noteLostHints(draft, refusal.topics()::contains);
         fail(draft.takeOut(refusal.topics()), named, Backend.describe(refusal), refusal);
         if (backend.plain) {
             stored(draft);
@@ -207,8 +209,15 @@ final class Outbox {
 
     private void fail(Draft draft, String reason, @Nullable Throwable cause) {
         if (drafts.remove(draft)) {
+            noteLostHints(draft, topic -> true);
             fail(draft.futures, draft.topics(), reason, cause);
             draft.settled.complete(null);
+        }
+    }
+
+    private void noteLostHints(Draft draft, Predicate<String> topics) {
+        if (backend.presence != null && draft.hasHints(topics)) {
+            backend.presence.ownHintsLost();
         }
     }
 

@@ -30,10 +30,14 @@ final class Registration {
     private final Map<String, Own> members = new HashMap<>();
     private final Map<String, Unwritten> unwritten = new LinkedHashMap<>();
     private final List<String> oldLeases = new ArrayList<>();
+    /** Parts that wait for the old leases to go, or a watcher could read such a member back in. */
+    private final Map<String, String> heldParts = new LinkedHashMap<>();
+
     private @Nullable String lease;
     private @Nullable Session registeredOn;
     private Deadline renewal = Deadline.after(Duration.ZERO);
     private int terms;
+    private boolean replaceLease;
 
     Registration(Backend backend, Identity identity) {
         this.backend = backend;
@@ -57,16 +61,21 @@ final class Registration {
         }
     }
 
+    /** Makes up for lost hints: all members are announced again, and those who have left go with the old lease. */
+    void replaceLeaseAtRenewal() {
+        replaceLease = true;
+    }
+
     /** Renews or replaces the lease, and writes what changed. Returns how long other nodes may need to do the same. */
-    Duration keepUp(RegistryCalls registry) {
+    Duration keepUp(RegistryCalls registry, Duration shortestBeat) {
         Duration grace = Duration.ZERO;
         boolean newLink = registeredOn != registry.session();
         if (newLink || renewal.isOver()) {
             boolean lapsed = lease != null && !renew(registry);
             if (lapsed || (newLink && lease != null)) {
-                grace = lapsed ? identity.lease() : identity.beat();
+                grace = lapsed ? identity.lease() : identity.graceAfterBreak(shortestBeat);
             }
-            if (lapsed || newLink) {
+            if (lapsed || newLink || replaceLease) {
                 register(registry);
             }
         }
@@ -117,6 +126,7 @@ final class Registration {
         registry.call(it -> it.register(next, identity.ttl()));
         retireLease();
         lease = id;
+        replaceLease = false;
         renewal = due;
         registeredOn = registry.session();
         members.forEach((member, own) -> outdate(member, own.topic));
@@ -138,7 +148,13 @@ final class Registration {
         registry.call(it -> it.write(put, remove));
         for (String id : ids) {
             Unwritten row = requireNonNull(unwritten.remove(id));
-            hint(row.topic, new Hint(id, members.containsKey(id) ? under : null));
+            if (members.containsKey(id)) {
+                hint(row.topic, new Hint(id, under));
+            } else if (oldLeases.isEmpty()) {
+                hint(row.topic, new Hint(id, null));
+            } else {
+                heldParts.put(id, row.topic);
+            }
             row.waiters.forEach(waiter -> waiter.complete(null));
         }
     }
@@ -155,6 +171,8 @@ final class Registration {
             registry.call(it -> it.release(oldLeases.get(0)));
             oldLeases.remove(0);
         }
+        heldParts.forEach((id, topic) -> hint(topic, new Hint(id, null)));
+        heldParts.clear();
     }
 
     private Unwritten outdate(String member, String topic) {

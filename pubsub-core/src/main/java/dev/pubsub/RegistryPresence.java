@@ -90,11 +90,16 @@ final class RegistryPresence implements Presence {
         commands.add(roster::readAllAgain);
     }
 
+    void ownHintsLost() {
+        commands.add(registration::replaceLeaseAtRenewal);
+    }
+
     /** Parts this node, if the registry can be reached; otherwise its lease will. Then the thread ends. */
     CompletableFuture<Void> leave() {
         return post(done -> {
             left = true;
             attempt(registration::leave);
+            failQueries(new IllegalStateException("this PubSub is closed"));
             done.complete(null);
         });
     }
@@ -135,7 +140,7 @@ final class RegistryPresence implements Presence {
     }
 
     private void keepUp(RegistryCalls calls) {
-        Duration grace = registration.keepUp(calls);
+        Duration grace = registration.keepUp(calls, roster.beat());
         if (!grace.isZero()) {
             roster.partNobodyFor(grace);
         }
@@ -179,6 +184,10 @@ final class RegistryPresence implements Presence {
     private void failWaiters(Throwable refusal) {
         registration.refused(refusal);
         roster.refused(refusal);
-        queries.forEach(query -> query.answer.completeExceptionally(refusal));
+        failQueries(refusal);
+    }
+
+    private void failQueries(Throwable cause) {
+        queries.forEach(query -> query.answer.completeExceptionally(cause));
     }
 }

@@ -140,9 +140,14 @@ final class Roster {
         Map<String, Registry.Lease> now = new HashMap<>();
         registry.call(Registry::leases).forEach(lease -> now.put(lease.id(), lease));
         live = now;
-        beat = now.keySet().stream()
+        // A lease that has just gone sets the pace until its members have been parted.
+        beat = shortestBeat(beat, now.keySet());
+    }
+
+    private static Duration shortestBeat(Duration atMost, Set<String> leases) {
+        return leases.stream()
                 .flatMap(lease -> Identity.beatOf(lease).stream())
-                .reduce(ownBeat, BinaryOperator.minBy(Comparator.naturalOrder()));
+                .reduce(atMost, BinaryOperator.minBy(Comparator.naturalOrder()));
     }
 
     private void look(RegistryCalls registry) {
@@ -178,6 +183,7 @@ final class Roster {
             watch.leases.clear();
             watch.held.values().forEach(held -> watch.leases.add(held.lease));
         });
+        beat = shortestBeat(shortestBeat(ownBeat, leases), live.keySet());
     }
 
     private void readRows(RegistryCalls registry, List<Registry.Key> keys) {

@@ -176,6 +176,7 @@ class ClosingTest extends Rig {
         send(node, "t", "hard");
         retry.expect("hard");
         Future<?> closing = runInThread(node::close);
+        await().until(() -> node.stats().subscriptions() == 0);
         stays().until(() -> !closing.isDone());
         retry.release();
         done(closing);

@@ -1,0 +1,116 @@
+package dev.pubsub.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pubsub.PubSub;
+import dev.pubsub.Subscription;
+import dev.pubsub.spi.RefusedException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+
+/** Presence when a link ends, or a call is refused, between two of its steps. */
+class PresenceRacesTest extends Rig {
+    private static final Duration LEASE = Duration.ofSeconds(6);
+
+    @Test
+    void rule15_aWatcherConvergesWhenAPartWasRefused() {
+        PubSub node = node(builder -> builder.lease(LEASE));
+        Recorder watcher = watch(node());
+        Subscription ada = join(node, "ada");
+        watcher.expect("join ada");
+        spy(node).bendOnce("broadcast", Spy.failing(new RefusedException("not now", null)));
+        ada.close();
+        assertThat(node.members("t")).isEmpty();
+        watcher.expect("join ada", "part ada");
+    }
+
+    @Test
+    void rule15_aWatcherConvergesWhenAJoinWasRefused() {
+        PubSub node = node(builder -> builder.lease(LEASE));
+        Recorder watcher = watch(node());
+        spy(node).bendOnce("broadcast", Spy.failing(new RefusedException("not now", null)));
+        join(node, "ada");
+        watcher.expect("join ada");
+    }
+
+    @Test
+    void rule15_aShortBreakDoesNotBlindAWatcherWithALongLease() {
+        PubSub dying = node(builder -> builder.lease(LEASE));
+        PubSub node = node(builder -> builder.lease(Duration.ofMinutes(10)));
+        Recorder watcher = watch(node);
+        join(dying, "ada");
+        watcher.expect("join ada");
+        reconnect(node);
+        network.cut(dying);
+        watcher.expect("join ada", "part ada");
+    }
+
+    @Test
+    void rule15_listingMembersDoesNotPutOffThePartOfADeadNode() {
+        PubSub dying = node(builder -> builder.lease(LEASE));
+        PubSub node = node(builder -> builder.lease(Duration.ofMinutes(10)));
+        Recorder watcher = watch(node);
+        join(dying, "ada");
+        watcher.expect("join ada");
+        network.cut(dying);
+        await().until(() -> node.members("t").isEmpty());
+        watcher.expect("join ada", "part ada");
+    }
+
+    @Test
+    void rule15_aMemberThatClosedAsItsLinkBrokeDoesNotJoinAgain() {
+        PubSub member = node();
+        PubSub node = node();
+        Recorder watcher = watch(node);
+        Subscription ada = join(member, "ada");
+        watcher.expect("join ada");
+        CompletableFuture<Void> releasing = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        spy(member).bendOnce("write", Spy.failing(new IOException("broken")));
+        spy(member).bendOnce("release", release -> {
+            releasing.complete(null);
+            return released.thenCompose(unused -> release.get());
+        });
+        ada.close();
+        done(releasing);
+        send(member, "t", "behind the hints");
+        watcher.awaitLine("behind the hints");
+        reconnect(node);
+        released.complete(null);
+
+        join(member, "bob");
+        watcher.awaitLine("join bob");
+        watcher.awaitLine("part ada");
+        assertThat(watcher.lines()).containsOnlyOnce("join ada");
+    }
+
+    @Test
+    void rule14_closeEndsAListingThatWaitsForTheServer() {
+        PubSub node = node();
+        cut(node);
+        Future<?> listing = runInThread(() -> refusal(() -> node.members("t")).hasMessageContaining("closed"));
+        stays().until(() -> !listing.isDone());
+        node.close();
+        done(listing);
+    }
+
+    /** Returns once the node has read its topics again. */
+    private void reconnect(PubSub node) {
+        cut(node);
+        network.heal(node);
+        node.members("t");
+    }
+
+    private Recorder watch(PubSub node) {
+        Recorder watcher = recorder();
+        node.on("t").withPresence().subscribe(watcher);
+        return watcher;
+    }
+
+    private static Subscription join(PubSub node, String name) {
+        return node.on("t").name(name).subscribe(message -> {});
+    }
+}
