@@ -9,9 +9,12 @@ import dev.pubsub.Subscription;
 import dev.pubsub.SubscriptionBuilder;
 import dev.pubsub.spring.ListenerScanner.Listener;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -20,6 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Subscribes the listener methods when the application starts, and drains them when it stops, which is before any bean
@@ -54,8 +58,16 @@ final class Listeners implements SmartLifecycle {
 
     @Override
     public void start() {
-        attachments = scanner.scan().stream().map(this::attach).toList();
-        awaitListening();
+        List<Attachment> made = new ArrayList<>();
+        try {
+            scanner.scan().forEach(listener -> made.add(attach(listener)));
+            attachments = List.copyOf(made);
+            awaitListening();
+        } catch (RuntimeException e) {
+            // Spring does not stop what failed to start, and goes on to destroy the beans.
+            detach(made);
+            throw e;
+        }
         running = true;
     }
 
@@ -63,11 +75,7 @@ final class Listeners implements SmartLifecycle {
     public void stop() {
         running = false;
         nodes.forEach(this::drain);
-        for (Attachment attachment : attachments) {
-            attachment.subscription().cancel(false);
-            attachment.subscription().thenAccept(Subscription::close);
-        }
-        attachments = List.of();
+        detach(attachments);
     }
 
     @Override
@@ -86,6 +94,20 @@ final class Listeners implements SmartLifecycle {
                 .filter(it -> !it.subscription().isDone() || it.subscription().isCompletedExceptionally())
                 .map(it -> it.listener().name() + ": " + (it.subscription().isDone() ? "refused" : "attaching"))
                 .toList();
+    }
+
+    /** All at once, since each close may wait the whole timeout for its callback. */
+    private void detach(List<Attachment> all) {
+        ExecutorService threads = Executors.newCachedThreadPool(new CustomizableThreadFactory("pubsub-detach-"));
+        all.forEach(it -> it.subscription().cancel(false));
+        all.stream()
+                .map(it -> it.subscription()
+                        .thenAcceptAsync(Subscription::close, threads)
+                        .exceptionally(neverListened -> null))
+                .toList()
+                .forEach(CompletableFuture::join);
+        threads.shutdown();
+        attachments = List.of();
     }
 
     private Attachment attach(Listener listener) {
