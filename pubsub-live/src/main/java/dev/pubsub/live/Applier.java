@@ -168,7 +168,7 @@ final class Applier {
         return mark.event().op() == Op.HINT && (!holders.of(id).isEmpty() || !stored.containsKey(id));
     }
 
-    /** Visits the results that hold the document or might match it. On the control topic, only the first kind. */
+    /** Visits the results that hold the document or might match it. On the control topic, those that it may have left. */
     private void visit(Mark mark, Optional<Version> document, boolean collated, Consumer<Result> visitor) {
         Consumer<Result> ifHeard = result -> {
             if (result.isLoaded() && result.hears(mark.via(), mark.event())) {
@@ -178,6 +178,9 @@ final class Applier {
         holders.of(mark.event().requireId()).forEach(ifHeard);
         QueryIndex<Result> queries = mark.via().queries;
         if (mark.via().isControl()) {
+            if (!mark.event().synthetic()) {
+                mark.via().skipping.forEach(ifHeard); // It may have been among the rows that the server skips.
+            }
             return;
         } else if (collated) {
             queries.all().forEach(ifHeard);

@@ -5,6 +5,7 @@ import dev.pubsub.Gap;
 import dev.pubsub.Member;
 import dev.pubsub.Message;
 import dev.pubsub.live.Event.Op;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -13,6 +14,8 @@ final class Listener implements Dispatcher {
     final String topic;
     /** The queries that hear it. For the reader's thread. */
     final QueryIndex<Result> queries = new QueryIndex<>();
+    /** Those of them that a document which they never held can shift. For the reader's thread. */
+    final Set<Result> skipping = new HashSet<>();
 
     private final Source source;
     private final Reader reader;
@@ -47,13 +50,12 @@ final class Listener implements Dispatcher {
         } else if (event.op() == Op.GOODBYE) {
             writers.remove(event.origin());
         } else {
-            // From this bus it may come inline, and two senders must not wait for each other.
-            if (!message.sender().orElse("").equals(source.context.bus().nodeId())) {
-                source.halfwaySynthetics.await(event.requireId());
-            }
-            source.hintedWrites.hearing(this, event);
-            reader.mark(new Marks.Mark(this, event));
-            source.hintedWrites.heard(this, event);
+            // Not by waiting: the maker may need this thread to get room on the bus.
+            source.halfwaySynthetics.after(event.requireId(), () -> {
+                source.hintedWrites.hearing(this, event);
+                reader.mark(new Marks.Mark(this, event));
+                source.hintedWrites.heard(this, event);
+            });
         }
     }
 

@@ -155,11 +155,16 @@ final class Loader {
 
     /** Notes a real change for the fetches under way. */
     void note(Mark mark) {
+        // A fetch may have read what this write takes away. If its rows may be shown as they are, the write waits.
+        boolean ownLoss =
+                mark.event().op() != Event.Op.INSERT && mark.event().origin().equals(source.context.origin());
         fetches.forEach((result, fetch) -> {
             if (result.hears(mark.via(), mark.event())) {
-                if (fetch.missed().size() < MAX_MISSED_IDS) {
+                boolean noted = fetch.missed().size() < MAX_MISSED_IDS;
+                if (noted) {
                     fetch.missed().add(mark.event().requireId());
-                } else {
+                }
+                if (!noted || (ownLoss && result.isLoaded() && !result.isSound())) {
                     repair(result);
                 }
             }
@@ -191,7 +196,7 @@ final class Loader {
             fetch.done().complete(null);
             return;
         }
-        // Nothing is shown until the next fetch, so that one is not overtaken.
+        // Its rows were held back, so the next fetch stands in for it.
         request(fetch.result()).whenComplete((nothing, failure) -> {
             if (failure == null) {
                 fetch.done().complete(null);

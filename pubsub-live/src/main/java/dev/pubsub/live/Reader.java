@@ -66,6 +66,9 @@ final class Reader {
             List<Equality> equalities = result.equalities();
             for (Listener listener : result.listeners.values()) {
                 listener.queries.add(result, listener.isControl() ? List.of() : equalities);
+                if (result.plan.skipsOnServer()) {
+                    listener.skipping.add(result);
+                }
             }
             loader.add(result);
         });
@@ -73,7 +76,10 @@ final class Reader {
 
     void detach(Result result) {
         post(() -> {
-            result.listeners.values().forEach(listener -> listener.queries.remove(result));
+            for (Listener listener : result.listeners.values()) {
+                listener.queries.remove(result);
+                listener.skipping.remove(result);
+            }
             loader.remove(result);
             result.clear();
         });

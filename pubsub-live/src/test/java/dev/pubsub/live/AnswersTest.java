@@ -2,13 +2,20 @@ package dev.pubsub.live;
 
 import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Updates.set;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pubsub.PubSub;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.awaitility.Awaitility;
 import org.bson.Document;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An observer answers a change that its maker, held up halfway, has passed to only one of its queries and the bus. */
 class AnswersTest extends LiveFixture {
@@ -16,7 +23,6 @@ class AnswersTest extends LiveFixture {
 
     private final HookedBus hooked = new HookedBus(bus());
     private final LiveCollection here = node(hooked.bus).collection("items");
-    private final LiveCollection there = items();
     private final AtomicBoolean answering = new AtomicBoolean();
 
     @BeforeEach
@@ -26,7 +32,7 @@ class AnswersTest extends LiveFixture {
 
     @Test
     void anAnswerFromThisNodeFollowsTheWriteOnOtherNodes() {
-        Watched far = watch(there.find());
+        Watched far = watch(items().find());
         Watched near = watch(here.find());
         answerFrom(here);
 
@@ -37,8 +43,10 @@ class AnswersTest extends LiveFixture {
         expectLastingAnswer(here, far);
     }
 
-    @Test
-    void anAnswerFromAnotherNodeFollowsTheSyntheticChangeOnThisOne() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anAnswerFromElsewhereFollowsTheSyntheticChangeOnThisNode(boolean sameBus) {
+        LiveCollection there = node(sameBus ? hooked.bus : bus()).collection("items");
         Watched far = watch(there.find());
         Watched near = watch(here.find());
         answerFrom(there);
@@ -48,6 +56,48 @@ class AnswersTest extends LiveFixture {
 
         far.await(ANSWERED);
         expectLastingAnswer(there, near);
+    }
+
+    @Test
+    void anInlineDispatcherDoesNotWaitForTheWriteOfItsOwnThread() {
+        LiveCollection patient = closing(LiveDatabase.builder(hooked.bus, database)
+                        .timeout(Duration.ofMinutes(1))
+                        .build())
+                .collection("items");
+        hooked.bus.on("items").inline().subscribe(message -> {
+            if (!answering.getAndSet(true)) {
+                patient.synthetic().update(1, set("call", "answered"));
+            }
+        });
+
+        CompletableFuture<?> write = CompletableFuture.runAsync(() -> patient.updateOne(eq(1), set("call", "ringing")));
+
+        assertThat(write).succeedsWithin(Duration.ofSeconds(20));
+        assertThat(answering).isTrue();
+    }
+
+    @Test
+    void anEventDoesNotHoldTheExecutorOnWhichASyntheticChangeWaitsForRoom() {
+        ExecutorService only = Executors.newSingleThreadExecutor();
+        closing(only::shutdownNow);
+        HookedBus narrow = new HookedBus(closing(
+                PubSub.builder().route("*", network.adapter()).executor(only).build()));
+        LiveCollection items = closing(LiveDatabase.builder(narrow.bus, database)
+                        .timeout(Duration.ofMinutes(1))
+                        .build())
+                .collection("items");
+        Watched near = watch(items.find());
+        narrow.bus.on("items").queueLimit(1, 1 << 20).subscribe(message -> {});
+        CompletableFuture<Void> busy = new CompletableFuture<>();
+        closing(() -> busy.complete(null));
+        only.execute(busy::join);
+        here.synthetic().update(1, set("theirs", true));
+        eventually(() -> assertThat(narrow.bus.stats().messagesIn()).isPositive());
+
+        narrow.beforeNextBroadcast(() -> busy.complete(null));
+        items.synthetic().update(1, set("ours", true));
+
+        eventually(() -> assertThat(near.query().documents().get(0)).containsKeys("theirs", "ours"));
     }
 
     private void answerFrom(LiveCollection node) {

@@ -129,6 +129,24 @@ class ChangeRelayTest extends LiveFixture {
     }
 
     @Test
+    void aDeletionOfUnknownNamespaceShiftsAResultThatTheServerSkipsTo() {
+        stored.insertMany(numbered(0, 1010));
+        stored.updateMany(new Document(), set("owner", "a"));
+        LiveDatabase relaying = node();
+        relaying.collection("items", config -> config.namespaceFrom(document -> document.getString("owner")));
+        List<ChangeEvent> events = events(items());
+        ChangeRelay.start(relaying);
+        eventually(() -> assertThat(events).isNotEmpty());
+        Watched page = watch(
+                items().withNamespace("a").find(eq("owner", "a")).skip(1001).limit(2));
+        page.awaitIds(1001, 1002);
+
+        stored.deleteOne(eq(0));
+
+        page.awaitIds(1002, 1003);
+    }
+
+    @Test
     void itDoesNotRelayABusInTheSameDatabase() {
         PubSub bus = closing(PubSub.builder()
                 .route("*", MongoAdapter.builder(database).build())

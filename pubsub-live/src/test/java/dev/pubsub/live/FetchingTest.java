@@ -14,13 +14,16 @@ import com.mongodb.client.model.CreateCollectionOptions;
 import com.mongodb.client.model.UpdateManyModel;
 import dev.pubsub.PubSub;
 import dev.pubsub.PubSubException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.awaitility.Awaitility;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +75,46 @@ class FetchingTest extends LiveFixture {
 
         network.heal(bus);
         assertThat(results.get(0)).isEqualTo(docs("{_id: 1, s: 'a'}", "{_id: 2, s: 'b'}"));
+    }
+
+    @Test
+    void aDocumentThatWasFetchedDoesNotAppearAfterItsDeletionHasReturned() {
+        stored.insertMany(numbered(0, 100));
+        stored.updateMany(new Document(), set("group", 1));
+        Watched top = watch(items.find(eq("group", 1)).sort(ascending("n")).limit(2));
+        CompletableFuture<Void> fetched = new CompletableFuture<>();
+        CompletableFuture<Void> written = new CompletableFuture<>();
+        closing(() -> written.complete(null));
+        // The read of the deleted documents comes first, and then the fetch for the spare rows that are used up.
+        afterNext(
+                "delete",
+                () -> afterSecondFind(() -> {
+                    fetched.complete(null);
+                    written.join();
+                }));
+        items.withOptimistic(false).deleteMany(lt("n", 18));
+        fetched.join();
+
+        CompletableFuture<?> deletion = CompletableFuture.runAsync(() -> items.deleteOne(eq(18)));
+        Waiting.succeeds(deletion, Duration.ofMillis(500)); // It may wait for the fetch, or not.
+        items.withOptimistic(false).deleteMany(and(gt("n", 18), lt("n", 90)));
+        failCommand("alwaysOn", "{failCommands: ['find'], blockConnection: true, blockTimeMS: 100}");
+        List<Object> shownSince = new CopyOnWriteArrayList<>();
+        Awaitility.await()
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(1))
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> {
+                    written.complete(null);
+                    shownSince.addAll(deletion.isDone() ? top.ids() : List.of());
+                    return shownSince.contains(90);
+                });
+
+        assertThat(shownSince).doesNotContain(18);
+    }
+
+    private static void afterSecondFind(Runnable action) {
+        afterNext("find", () -> afterNext("find", action));
     }
 
     @Test
