@@ -69,10 +69,13 @@ final class Draft {
         return hints.computeIfAbsent(topic, unused -> newPart(topic, Slice.Kind.PRESENCE));
     }
 
-    /** Whether it still has a hint for one of these topics. */
-    boolean hasHints(Predicate<String> topics) {
+    /** The hints that it still has for these topics. */
+    List<Hint> hints(Predicate<String> topics) {
         return batch.slices().stream()
-                .anyMatch(slice -> slice.kind() == Slice.Kind.PRESENCE && topics.test(slice.topic()));
+                .filter(slice -> slice.kind() == Slice.Kind.PRESENCE && topics.test(slice.topic()))
+                .flatMap(slice -> slice.payloads().stream())
+                .flatMap(payload -> Hint.decode(payload).stream())
+                .toList();
     }
 
     int slices() {

@@ -148,7 +148,8 @@ final class Node implements PubSub {
         return partition.backend.presence;
     }
 
-    private static <T> T await(CompletableFuture<T> answer, Backend backend, String action, Deadline deadline) {
+    private <T> T await(CompletableFuture<T> answer, Backend backend, String action, Deadline deadline) {
+        context.checkOpen(action); // Again, as the question may have come after the presence thread's last look.
         if (!deadline.await(answer) && answer.cancel(false)) {
             throw backend.timedOut(action, "still no answer");
         }

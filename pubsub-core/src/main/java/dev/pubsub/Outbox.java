@@ -216,8 +216,8 @@ final class Outbox {
     }
 
     private void noteLostHints(Draft draft, Predicate<String> topics) {
-        if (backend.presence != null && draft.hasHints(topics)) {
-            backend.presence.ownHintsLost();
+        if (backend.presence != null) {
+            draft.hints(topics).forEach(backend.presence::ownHintLost);
         }
     }
 

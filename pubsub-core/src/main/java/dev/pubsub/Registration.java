@@ -6,9 +6,11 @@ import dev.pubsub.spi.Registry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ final class Registration {
     private final Identity identity;
     private final Map<String, Own> members = new HashMap<>();
     private final Map<String, Unwritten> unwritten = new LinkedHashMap<>();
+    private final Set<String> unannounced = new HashSet<>();
     private final List<String> oldLeases = new ArrayList<>();
     /** Parts that wait for the old leases to go, or a watcher could read such a member back in. */
     private final Map<String, String> heldParts = new LinkedHashMap<>();
@@ -53,6 +56,7 @@ final class Registration {
 
     void remove(String member) {
         Own own = members.remove(member);
+        unannounced.remove(member);
         if (own != null && registeredOn != null && registeredOn.isOpen()) {
             outdate(member, own.topic);
         } else {
@@ -61,9 +65,13 @@ final class Registration {
         }
     }
 
-    /** Makes up for lost hints: all members are announced again, and those who have left go with the old lease. */
-    void replaceLeaseAtRenewal() {
-        replaceLease = true;
+    /** A member whose hint was lost is announced again, or goes with the old lease if it has left. */
+    void makeUpAtRenewal(Hint lost) {
+        if (lost.lease() == null) {
+            replaceLease = true;
+        } else if (members.containsKey(lost.member())) {
+            unannounced.add(lost.member());
+        }
     }
 
     /** Renews or replaces the lease, and writes what changed. Returns how long other nodes may need to do the same. */
@@ -78,6 +86,8 @@ final class Registration {
             if (lapsed || newLink || replaceLease) {
                 register(registry);
             }
+            unannounced.forEach(id -> outdate(id, requireNonNull(members.get(id)).topic));
+            unannounced.clear();
         }
         return grace;
     }

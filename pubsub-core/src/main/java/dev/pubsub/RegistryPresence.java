@@ -90,8 +90,8 @@ final class RegistryPresence implements Presence {
         commands.add(roster::readAllAgain);
     }
 
-    void ownHintsLost() {
-        commands.add(registration::replaceLeaseAtRenewal);
+    void ownHintLost(Hint hint) {
+        commands.add(() -> registration.makeUpAtRenewal(hint));
     }
 
     /** Parts this node, if the registry can be reached; otherwise its lease will. Then the thread ends. */

@@ -176,8 +176,15 @@ final class Roster {
             }
         });
         readRows(registry, moved);
+        if (!moved.isEmpty()) {
+            refreshLeases(registry);
+        }
+        // A node may have moved its rows once more since the look. The next one finds them.
+        Set<String> moving = new HashSet<>();
+        live.values().stream().filter(lease -> !leases.contains(lease.id())).forEach(it -> moving.add(it.nodeId()));
         orphans.forEach((watch, gone) -> {
             gone.stream()
+                    .filter(held -> !moving.contains(held.member.nodeId()))
                     .filter(held -> held.equals(watch.held.get(held.member.id())))
                     .forEach(held -> part(watch, held.member.id()));
             watch.leases.clear();

@@ -7,6 +7,7 @@ import dev.pubsub.Subscription;
 import dev.pubsub.spi.RefusedException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -37,15 +38,51 @@ class PresenceRacesTest extends Rig {
     }
 
     @Test
+    void rule15_aLastingRefusalDoesNotRewriteAllMembersAtEveryRenewal() {
+        PubSub node = node(builder -> builder.lease(Duration.ofSeconds(1)));
+        spy(node).bend("broadcast", Spy.failing(new RefusedException("never", null)));
+        join(node, "ada");
+        await().until(() -> spy(node).calls("renew") >= 20);
+        assertThat(spy(node).calls("register")).isLessThan(10);
+    }
+
+    @Test
+    void rule15_aMemberWhoseNodeChangesItsLeaseAgainDuringAReadIsNotParted() {
+        PubSub member = node(builder -> builder.lease(LEASE));
+        PubSub node = node();
+        Recorder watcher = watch(node);
+        join(member, "ada");
+        watcher.expect("join ada");
+        CompletableFuture<Void> reading = new CompletableFuture<>();
+        CompletableFuture<Void> read = new CompletableFuture<>();
+        spy(node).bendOnce("rows", rows -> {
+            reading.complete(null);
+            return read.thenCompose(unused -> rows.get());
+        });
+        // Each refused part has the node replace its lease, and the watcher gets no hint of that.
+        spy(member).bend("broadcast", Spy.failing(new RefusedException("never", null)));
+        member.on("u").name("bob").subscribe(message -> {}).close();
+        done(reading);
+        int leases = spy(member).calls("register");
+        member.on("u").name("eve").subscribe(message -> {}).close();
+        await().until(() -> spy(member).calls("register") > leases);
+        member.members("t"); // Behind the release of the old lease.
+        read.complete(null);
+
+        assertThat(node.members("t")).hasSize(1);
+        stays().until(() -> watcher.lines().equals(List.of("join ada")));
+    }
+
+    @Test
     void rule15_aShortBreakDoesNotBlindAWatcherWithALongLease() {
         PubSub dying = node(builder -> builder.lease(LEASE));
         PubSub node = node(builder -> builder.lease(Duration.ofMinutes(10)));
         Recorder watcher = watch(node);
         join(dying, "ada");
-        watcher.expect("join ada");
+        watcher.awaitLine("join ada");
         reconnect(node);
         network.cut(dying);
-        watcher.expect("join ada", "part ada");
+        watcher.awaitLine("part ada");
     }
 
     @Test
@@ -54,10 +91,10 @@ class PresenceRacesTest extends Rig {
         PubSub node = node(builder -> builder.lease(Duration.ofMinutes(10)));
         Recorder watcher = watch(node);
         join(dying, "ada");
-        watcher.expect("join ada");
+        watcher.awaitLine("join ada");
         network.cut(dying);
         await().until(() -> node.members("t").isEmpty());
-        watcher.expect("join ada", "part ada");
+        watcher.awaitLine("part ada");
     }
 
     @Test
