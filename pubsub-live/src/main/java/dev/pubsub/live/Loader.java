@@ -45,11 +45,22 @@ final class Loader {
         int failures;
         /** Counts what made it stale, so that only a fetch begun after the last of it ends that. */
         int troubles;
+        /** Whether the last fetch's rows were held back, so that the next one's must not be. */
+        boolean heldBack;
     }
 
-    /** A fetch under way, with its schedule's counts and the rows on show when it began. */
+    /**
+     * A fetch under way, with its schedule's counts and the rows on show when it began.
+     *
+     * @param unawaited the missed ids that this node changed or deleted without waiting for the result
+     */
     private record Fetch(
-            CompletableFuture<Void> done, Set<ValueKey> missed, int failures, int troubles, List<Row> shown) {}
+            CompletableFuture<Void> done,
+            Set<ValueKey> missed,
+            Set<ValueKey> unawaited,
+            int failures,
+            int troubles,
+            List<Row> shown) {}
 
     /** A fetch whose rows are held back should this round's changes call for another. */
     private record Installed(Result result, boolean overtaken, CompletableFuture<Void> done) {}
@@ -155,20 +166,31 @@ final class Loader {
 
     /** Notes a real change for the fetches under way. */
     void note(Mark mark) {
-        // A fetch may have read what this write takes away. If its rows may be shown as they are, the write waits.
         boolean ownLoss =
                 mark.event().op() != Event.Op.INSERT && mark.event().origin().equals(source.context.origin());
         fetches.forEach((result, fetch) -> {
             if (result.hears(mark.via(), mark.event())) {
-                boolean noted = fetch.missed().size() < MAX_MISSED_IDS;
-                if (noted) {
-                    fetch.missed().add(mark.event().requireId());
-                }
-                if (!noted || (ownLoss && result.isLoaded() && !result.isSound())) {
+                ValueKey id = mark.event().requireId();
+                if (fetch.missed().size() < MAX_MISSED_IDS) {
+                    fetch.missed().add(id);
+                    if (ownLoss && !result.isSound() && result.row(id) == null) {
+                        noteOwnLoss(result, fetch, id);
+                    }
+                } else {
                     repair(result);
                 }
             }
         });
+    }
+
+    /** The fetch may have read what the write takes away. Its rows are held back if so, but never twice running. */
+    private void noteOwnLoss(Result result, Fetch fetch, ValueKey id) {
+        Schedule schedule = schedules.get(result);
+        if (schedule != null && schedule.heldBack) {
+            repair(result);
+        } else {
+            fetch.unawaited().add(id);
+        }
     }
 
     /** For each result installed in this round, the ids that were announced while it was fetched. */
@@ -192,11 +214,14 @@ final class Loader {
     }
 
     private void completeOnceShown(Installed fetch) {
-        if (!fetch.overtaken() || fetch.result().isSound()) {
+        Schedule schedule = schedules.get(fetch.result());
+        if (schedule != null) {
+            schedule.heldBack = fetch.overtaken() && !fetch.result().isSound();
+        }
+        if (schedule == null || !schedule.heldBack) {
             fetch.done().complete(null);
             return;
         }
-        // Its rows were held back, so the next fetch stands in for it.
         request(fetch.result()).whenComplete((nothing, failure) -> {
             if (failure == null) {
                 fetch.done().complete(null);
@@ -213,6 +238,7 @@ final class Loader {
         }
         Fetch fetch = new Fetch(
                 schedule.wanted,
+                new HashSet<>(),
                 new HashSet<>(),
                 schedule.failures,
                 schedule.troubles,
@@ -238,7 +264,9 @@ final class Loader {
             fetch.done().completeExceptionally(cause);
         } else {
             // No write waits for a first fetch, so one that it missed may have returned to its caller.
-            boolean overtaken = !result.isLoaded() || result.state().rows() != fetch.shown();
+            boolean overtaken = !result.isLoaded()
+                    || result.state().rows() != fetch.shown()
+                    || rows.rows().stream().map(Row::id).anyMatch(fetch.unawaited()::contains);
             result.install(rows, overtaken);
             if (result.listeners.values().stream().anyMatch(Listener::isStale)) {
                 result.setStale(true);

@@ -22,7 +22,7 @@ class AnswersTest extends LiveFixture {
     private static final String ANSWERED = "{_id: 1, call: 'answered'}";
 
     private final HookedBus hooked = new HookedBus(bus());
-    private final LiveCollection here = node(hooked.bus).collection("items");
+    private final LiveCollection here = patientItems(hooked.bus);
     private final AtomicBoolean answering = new AtomicBoolean();
 
     @BeforeEach
@@ -60,17 +60,13 @@ class AnswersTest extends LiveFixture {
 
     @Test
     void anInlineDispatcherDoesNotWaitForTheWriteOfItsOwnThread() {
-        LiveCollection patient = closing(LiveDatabase.builder(hooked.bus, database)
-                        .timeout(Duration.ofMinutes(1))
-                        .build())
-                .collection("items");
         hooked.bus.on("items").inline().subscribe(message -> {
             if (!answering.getAndSet(true)) {
-                patient.synthetic().update(1, set("call", "answered"));
+                here.synthetic().update(1, set("call", "answered"));
             }
         });
 
-        CompletableFuture<?> write = CompletableFuture.runAsync(() -> patient.updateOne(eq(1), set("call", "ringing")));
+        CompletableFuture<?> write = CompletableFuture.runAsync(() -> here.updateOne(eq(1), set("call", "ringing")));
 
         assertThat(write).succeedsWithin(Duration.ofSeconds(20));
         assertThat(answering).isTrue();
@@ -82,10 +78,7 @@ class AnswersTest extends LiveFixture {
         closing(only::shutdownNow);
         HookedBus narrow = new HookedBus(closing(
                 PubSub.builder().route("*", network.adapter()).executor(only).build()));
-        LiveCollection items = closing(LiveDatabase.builder(narrow.bus, database)
-                        .timeout(Duration.ofMinutes(1))
-                        .build())
-                .collection("items");
+        LiveCollection items = patientItems(narrow.bus);
         Watched near = watch(items.find());
         narrow.bus.on("items").queueLimit(1, 1 << 20).subscribe(message -> {});
         CompletableFuture<Void> busy = new CompletableFuture<>();

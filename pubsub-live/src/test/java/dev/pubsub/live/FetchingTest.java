@@ -23,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.awaitility.Awaitility;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
@@ -34,7 +35,7 @@ class FetchingTest extends LiveFixture {
     private static final Collation ENGLISH = Collation.builder().locale("en").build();
 
     private final PubSub bus = bus();
-    private final LiveCollection items = node(bus).collection("items");
+    private final LiveCollection items = patientItems(bus);
 
     @Test
     void refreshShowsWhatItFoundThoughChangesMeanwhileCallForAnotherRun() {
@@ -79,21 +80,8 @@ class FetchingTest extends LiveFixture {
 
     @Test
     void aDocumentThatWasFetchedDoesNotAppearAfterItsDeletionHasReturned() {
-        stored.insertMany(numbered(0, 100));
-        stored.updateMany(new Document(), set("group", 1));
-        Watched top = watch(items.find(eq("group", 1)).sort(ascending("n")).limit(2));
-        CompletableFuture<Void> fetched = new CompletableFuture<>();
-        CompletableFuture<Void> written = new CompletableFuture<>();
-        closing(() -> written.complete(null));
-        // The read of the deleted documents comes first, and then the fetch for the spare rows that are used up.
-        afterNext(
-                "delete",
-                () -> afterSecondFind(() -> {
-                    fetched.complete(null);
-                    written.join();
-                }));
-        items.withOptimistic(false).deleteMany(lt("n", 18));
-        fetched.join();
+        Watched top = topOfAGroup();
+        CompletableFuture<Void> written = holdTheFetchForSpareRows();
 
         CompletableFuture<?> deletion = CompletableFuture.runAsync(() -> items.deleteOne(eq(18)));
         Waiting.succeeds(deletion, Duration.ofMillis(500)); // It may wait for the fetch, or not.
@@ -113,8 +101,34 @@ class FetchingTest extends LiveFixture {
         assertThat(shownSince).doesNotContain(18);
     }
 
-    private static void afterSecondFind(Runnable action) {
-        afterNext("find", () -> afterNext("find", action));
+    @Test
+    void aWriteDoesNotWaitForTheFetchOfAQueryThatItCannotConcern() {
+        stored.insertOne(doc("{_id: 'other', group: 2}"));
+        topOfAGroup();
+        holdTheFetchForSpareRows();
+
+        assertThat(CompletableFuture.runAsync(() -> items.updateOne(eq("other"), set("n", 1))))
+                .succeedsWithin(Duration.ofSeconds(30));
+    }
+
+    @Test
+    void deletionsThatOutrunEveryFetchDoNotFreezeTheResult() {
+        Watched top = topOfAGroup();
+        CompletableFuture<Void> fetch = holdTheFetchForSpareRows();
+
+        for (int from : List.of(18, 48)) {
+            CompletableFuture<Void> heard = new CompletableFuture<>();
+            afterNext("delete", () -> afterNext("find", () -> heard.complete(null)));
+            items.withOptimistic(false).deleteMany(lt("n", from + 30));
+            heard.join();
+            CompletableFuture<Void> outrun = fetch;
+            fetch = holdTheSecondFind(arm -> {
+                arm.run();
+                outrun.complete(null);
+            });
+        }
+
+        assertThat(top.ids()).doesNotContain(0);
     }
 
     @Test
@@ -151,5 +165,38 @@ class FetchingTest extends LiveFixture {
         for (Future<LiveQuery> query : threads.invokeAll(Collections.nCopies(8, twoAttempts))) {
             assertThat(query.get().documents()).isEmpty();
         }
+    }
+
+    /** The first two of 100 documents. The query is indexed, and keeps 16 spare rows. */
+    private Watched topOfAGroup() {
+        List<Document> group = numbered(0, 100);
+        group.forEach(document -> document.append("group", 1));
+        stored.insertMany(group);
+        return watch(items.find(eq("group", 1)).sort(ascending("_id")).limit(2));
+    }
+
+    private CompletableFuture<Void> holdTheFetchForSpareRows() {
+        return holdTheSecondFind(arm -> {
+            afterNext("delete", arm);
+            items.withOptimistic(false).deleteMany(lt("n", 18));
+        });
+    }
+
+    /**
+     * Has the cause start a read of changed documents and then a fetch, counting from when it runs its argument. That
+     * fetch has its rows, and returns once the result is completed.
+     */
+    private CompletableFuture<Void> holdTheSecondFind(Consumer<Runnable> cause) {
+        CompletableFuture<Void> fetched = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        closing(() -> released.complete(null));
+        cause.accept(() -> afterNext(
+                "find",
+                () -> afterNext("find", () -> {
+                    fetched.complete(null);
+                    released.join();
+                })));
+        fetched.join();
+        return released;
     }
 }

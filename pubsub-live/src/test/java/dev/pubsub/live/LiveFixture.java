@@ -131,6 +131,14 @@ abstract class LiveFixture {
         return node(bus());
     }
 
+    /** The collection with a timeout so long that a wait which needs it fails the test. */
+    LiveCollection patientItems(PubSub bus) {
+        return closing(LiveDatabase.builder(bus, database)
+                        .timeout(Duration.ofMinutes(1))
+                        .build())
+                .collection("items");
+    }
+
     /** The collection on a node of its own. */
     LiveCollection items() {
         return node().collection("items");
