@@ -212,8 +212,12 @@ final class Backend implements Host {
     @Override
     public void afterAppend(String topic) {
         Partition partition = partitionOf(topic);
-        if (partition.mayDeliver(topic) && context.phase == Context.Phase.OPEN) {
-            context.deadline().await(partition.catchUp());
+        if (!partition.mayDeliver(topic) || context.phase != Context.Phase.OPEN) {
+            return;
+        }
+        // On a plain route later broadcasts come by way of the server too, and cannot overtake it.
+        if (!context.deadline().await(partition.catchUp()) && !plain) {
+            context.deadline().await(partition.reportLate(topic));
         }
     }
 }

@@ -17,6 +17,8 @@ final class Partition {
     private static final long FIRST_RETRY_MILLIS = 5;
     private static final long MAX_RETRY_MILLIS = 1_000;
     private static final long CACHE_BYTES = 16 << 20;
+    private static final String LATE =
+            "a message of this node's transaction has not come back from the server, and may follow later ones";
 
     final Backend backend;
     final Outbox outbox;
@@ -115,6 +117,17 @@ final class Partition {
     /** Completes once all that was stored before this call is in the mailboxes. */
     CompletableFuture<Void> catchUp() {
         return CompletableFuture.supplyAsync(interests::mark, serial).thenCompose(mark -> mark);
+    }
+
+    /** Tells those who get this node's broadcasts directly that later ones may overtake a message that is stored. */
+    CompletableFuture<Void> reportLate(String topic) {
+        return CompletableFuture.runAsync(
+                () -> taps.stream()
+                        .filter(tap -> tap.isHeard()
+                                && !tap.mailbox.options.isLogFed()
+                                && tap.selector().matches(topic))
+                        .forEach(tap -> tap.mailbox.addGap(LATE)),
+                serial);
     }
 
     /** Called once a second. */

@@ -65,8 +65,12 @@ final class Tap {
     }
 
     /** A subscription whose {@code subscribe} is still waiting hears nothing, as it may yet fail. */
+    boolean isHeard() {
+        return listening || subscriber.async;
+    }
+
     void setStale(boolean now) {
-        if (stale != now && (listening || subscriber.async)) {
+        if (stale != now && isHeard()) {
             stale = now;
             mailbox.addStale(now);
         }

@@ -20,7 +20,7 @@ public interface Host {
 
     /**
      * Blocks until the node's own subscribers to the topic, if any, have that message in their queues, so that a later
-     * broadcast cannot overtake it. Gives up after the timeout, and never throws.
+     * broadcast cannot overtake it. After the timeout it gives them a gap instead. Never throws.
      */
     void afterAppend(String topic);
 }

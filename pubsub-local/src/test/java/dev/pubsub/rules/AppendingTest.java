@@ -89,6 +89,26 @@ class AppendingTest extends Rig {
         lagging.expect(numbers(0, 12));
     }
 
+    @Test
+    void rule8_oneThatIsTooLateToKeepItsPlaceLeavesAGapThere() {
+        PubSub node = impatientNode();
+        awaitConnected(node);
+        Recorder ordinary = subscribe(node, "t");
+        Recorder unconcerned = subscribe(node, "u");
+        Recorder logFed = recorder();
+        node.on("t").fromNow().subscribe(logFed);
+        cut(node);
+
+        append(node, "first");
+        node.broadcast("t", "second");
+        node.broadcast("u", "other");
+        network.heal(node);
+
+        ordinary.expect(Recorder.GAP, "second", "first");
+        logFed.expect("first", "second");
+        unconcerned.expect("other");
+    }
+
     private void append(PubSub node, String text) {
         store(node, text);
         spy(node).host.afterAppend("t");
