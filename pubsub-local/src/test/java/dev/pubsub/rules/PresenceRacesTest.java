@@ -140,14 +140,4 @@ class PresenceRacesTest extends Rig {
         network.heal(node);
         node.members("t");
     }
-
-    private Recorder watch(PubSub node) {
-        Recorder watcher = recorder();
-        node.on("t").withPresence().subscribe(watcher);
-        return watcher;
-    }
-
-    private static Subscription join(PubSub node, String name) {
-        return node.on("t").name(name).subscribe(message -> {});
-    }
 }

@@ -30,16 +30,6 @@ class PresenceTest extends Rig {
         return node(builder -> builder.lease(LEASE));
     }
 
-    private Recorder watch(PubSub node) {
-        Recorder watcher = recorder();
-        node.on("t").withPresence().subscribe(watcher);
-        return watcher;
-    }
-
-    private static Subscription join(PubSub node, String name) {
-        return node.on("t").name(name).subscribe(message -> {});
-    }
-
     private static void awaitMembers(PubSub node, String... names) {
         await().untilAsserted(() ->
                 assertThat(node.members("t")).extracting(Member::name).containsExactlyInAnyOrder(names));

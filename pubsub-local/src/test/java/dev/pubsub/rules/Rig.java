@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pubsub.PubSub;
 import dev.pubsub.PubSubException;
+import dev.pubsub.Subscription;
 import dev.pubsub.local.LocalNetwork;
 import java.time.Duration;
 import java.util.List;
@@ -95,6 +96,16 @@ abstract class Rig {
         Recorder recorder = recorder();
         node.subscribe(topic, recorder);
         return recorder;
+    }
+
+    Recorder watch(PubSub node) {
+        Recorder watcher = recorder();
+        node.on("t").withPresence().subscribe(watcher);
+        return watcher;
+    }
+
+    static Subscription join(PubSub node, String name) {
+        return node.on("t").name(name).subscribe(message -> {});
     }
 
     /** Cuts the node off, and waits until it knows. */
